@@ -1,0 +1,25 @@
+"""Faults that the user can mend. Each message is one line and names the cause."""
+
+
+class GazelingError(Exception):
+    """Base of every error that gazeling raises on purpose."""
+
+
+class MediaError(GazelingError):
+    """The video cannot be read."""
+
+
+class ModelError(GazelingError):
+    """A model file cannot be used."""
+
+
+class OutputError(GazelingError):
+    """A result cannot be written, or would replace a file."""
+
+
+class SettingsError(GazelingError, ValueError):
+    """A setting is out of range."""
+
+
+class DataError(GazelingError):
+    """A folder of training data cannot be used."""

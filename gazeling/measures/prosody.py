@@ -1,0 +1,107 @@
+"""F0 and intensity from Praat, a piece of the sound at a time."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+
+from gazeling.arrays import Floats
+from gazeling.media.sound import Block, read_sound
+
+STEP_S = 0.01
+PIECE_S = 20.0
+# Pieces overlap by twice this, so that Praat's path through the candidates has settled at the join.
+MARGIN_S = 0.25
+SILENCE_THRESHOLD = 0.03  # Praat's default, as a share of the peak of the whole sound
+INTENSITY_FLOOR_HZ = 100  # Praat's default
+INTENSITY_WINDOW_S = 6.4 / INTENSITY_FLOOR_HZ
+PERIODS_PER_WINDOW = 3
+# Praat gives -300 dB for digital silence, which would swamp any mean.
+QUIETEST_DB = -100
+
+
+@dataclass(frozen=True)
+class Contour:
+    times_s: Floats
+    values: Floats  # NaN where undefined
+
+    def at(self, times_s: Floats) -> Floats:
+        """As Praat's `Get value at time`: interpolated, or the nearest value where the other is undefined."""
+        if len(self.times_s) < 2:
+            return np.full(len(times_s), np.nan)
+        after = np.searchsorted(self.times_s, times_s).clip(1, len(self.times_s) - 1)
+        nearest = after - (times_s - self.times_s[after - 1] < self.times_s[after] - times_s)
+        between = np.interp(times_s, self.times_s, self.values)
+        values = np.where(np.isnan(between), self.values[nearest], between)
+        return np.where(np.abs(times_s - self.times_s[nearest]) <= STEP_S, values, np.nan)
+
+
+def measure_prosody(
+    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stop: threading.Event
+) -> tuple[Contour, Contour]:
+    """F0 in Hz and intensity in dB. Setting `stop` abandons the work."""
+
+    def blocks() -> Iterator[Block]:
+        return takewhile(lambda _: not stop.is_set(), read_sound(path))
+
+    # Praat judges silence against the loudest moment of the whole sound, so that is found first.
+    peak = max((_peak(block.samples) for block in blocks()), default=0)
+    f0: list[Floats] = []
+    intensity: list[Floats] = []
+    for piece, from_s, to_s in _pieces(blocks()) if peak else ():
+        shortest_s = max(PERIODS_PER_WINDOW / f0_floor_hz, INTENSITY_WINDOW_S) + STEP_S
+        if piece.end_s - piece.start_s < shortest_s or not (piece_peak := _peak(piece.samples)):
+            continue
+        sound = parselmouth.Sound(piece.samples.astype(np.float64), piece.rate_hz, piece.start_s)
+        pitch = sound.to_pitch_ac(
+            time_step=STEP_S,
+            pitch_floor=f0_floor_hz,
+            pitch_ceiling=f0_ceiling_hz,
+            silence_threshold=SILENCE_THRESHOLD * peak / piece_peak,
+        )
+        loudness = sound.to_intensity(INTENSITY_FLOOR_HZ, STEP_S)
+        for parts, times_s, values, lowest in (
+            (f0, pitch.xs(), pitch.selected_array["frequency"], 0),
+            (intensity, loudness.xs(), loudness.values[0], QUIETEST_DB),
+        ):
+            rows = np.column_stack([times_s, np.where(values > lowest, values, np.nan)])
+            parts.append(rows[(times_s >= from_s) & (times_s < to_s)])
+    return _contour(f0), _contour(intensity)
+
+
+def _peak(samples: Floats) -> float:
+    mean = samples.mean()
+    return float(max(samples.max() - mean, mean - samples.min()))
+
+
+def _pieces(blocks: Iterable[Block]) -> Iterator[tuple[Block, float, float]]:
+    """Unbroken stretches of about `PIECE_S`, each with the span of time that it answers for."""
+    held: list[Block] = []
+    from_s = -np.inf
+
+    def joined() -> Block:
+        return Block(held[0].start_s, held[0].rate_hz, np.concatenate([b.samples for b in held]), False)
+
+    for block in blocks:
+        if held and not block.continues:
+            yield joined(), from_s, np.inf
+            held, from_s = [], -np.inf
+        held.append(block)
+        if block.end_s - held[0].start_s >= PIECE_S:
+            piece = joined()
+            yield piece, from_s, piece.end_s - MARGIN_S
+            tail = piece.samples[-round(2 * MARGIN_S * piece.rate_hz) :]
+            held = [Block(piece.end_s - len(tail) / piece.rate_hz, piece.rate_hz, tail, False)]
+            from_s = piece.end_s - MARGIN_S
+    if held:
+        yield joined(), from_s, np.inf
+
+
+def _contour(parts: list[Floats]) -> Contour:
+    rows = np.concatenate([np.empty((0, 2)), *parts])
+    times_s, values = rows[np.argsort(rows[:, 0], kind="stable")].T
+    return Contour(times_s, values)

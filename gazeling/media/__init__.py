@@ -1,0 +1,1 @@
+"""Step 1: pictures and sound from a file, on one clock."""

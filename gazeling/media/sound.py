@@ -1,0 +1,62 @@
+"""Streams the sound of a video as one channel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from gazeling.arrays import Floats
+from gazeling.media.container import Clock, decode, open_container
+
+BLOCK_S = 1.0
+# Containers round their timestamps; a smaller slip than this is not a gap in the sound.
+SLIP_TOLERATED_S = 0.015
+
+
+@dataclass(frozen=True)
+class Block:
+    start_s: float
+    rate_hz: int
+    samples: Floats  # full scale is 1
+    continues: bool  # follows the last block with no gap
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + len(self.samples) / self.rate_hz
+
+
+def read_sound(path: Path) -> Iterator[Block]:
+    """The first sound track, with its channels averaged. Nothing where there is none."""
+    with open_container(path) as container:
+        stream = next((s for s in container.streams.audio if s.codec_context is not None), None)
+        if stream is None:
+            return
+        clock = Clock(container, stream)
+        queue, kind = av.AudioFifo(), None
+        start_s = end_s = 0.0
+        continues = False
+        for frame in decode(container, stream, lambda: None):
+            time_s = clock.seconds(frame.pts, end_s)
+            frame_kind = frame.sample_rate, frame.format.name, frame.layout.name
+            if frame_kind != kind or abs(time_s - end_s) > SLIP_TOLERATED_S:
+                if rest := queue.read():
+                    yield _block(rest, start_s, continues)
+                queue, kind, start_s, end_s, continues = av.AudioFifo(), frame_kind, time_s, time_s, False
+            end_s += frame.samples / frame.sample_rate
+            frame.pts = None  # or the queue would refuse the slips tolerated here
+            queue.write(frame)
+            if end_s - start_s >= BLOCK_S and (whole := queue.read()):
+                yield _block(whole, start_s, continues)
+                start_s, continues = end_s, True
+        if rest := queue.read():
+            yield _block(rest, start_s, continues)
+
+
+def _block(frame: av.AudioFrame, start_s: float, continues: bool) -> Block:
+    if frame.format.name != "fltp":
+        # Interleaved, because PyAV mishandles frames of eight planes or more.
+        frame = av.AudioResampler("flt").resample(frame)[0]
+    values = frame.to_ndarray()
+    channels = values if frame.format.is_planar else values.reshape(frame.samples, -1).T
+    return Block(start_s, frame.sample_rate, channels.mean(axis=0), continues)

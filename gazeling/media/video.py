@@ -1,0 +1,169 @@
+"""Streams the frames of a video."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from gazeling.arrays import Floats, Picture
+from gazeling.errors import MediaError
+from gazeling.media.container import Clock, decode, open_container
+from gazeling.media.frame import Frame
+
+LARGEST_FRAME_PX = 8192 * 4320
+FALLBACK_RATE_HZ = 25
+# A file may promise a little more than it holds without being damaged.
+SHORTFALL_TOLERATED_S = 0.5
+# Each decoding thread holds frames of its own; this many pixels among them bounds the memory.
+DECODING_PIXELS = 8 * 1920 * 1080
+LUMA_FIRST = frozenset(
+    ["gray", "nv12", "nv21", "yuv410p", "yuv411p"]
+    + [f"yuv{kind}{sampling}p" for kind in ("", "j", "a") for sampling in (420, 422, 440, 444)]
+)
+
+
+class Video:
+    """Open it, iterate over `frames()` once, then read `end_s` and `warnings()`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._container = open_container(path)
+        try:
+            self._stream = _moving_picture(self._container, path)
+        except MediaError:
+            self._container.close()
+            raise
+        stream = self._stream
+        pixels = max(stream.width * stream.height, 1)
+        stream.thread_type = "AUTO"
+        # More threads than cores, so that decoding runs ahead while faces are analysed.
+        stream.thread_count = min(max(os.cpu_count() or 1, 8), max(DECODING_PIXELS // pixels, 2), 16)
+        self._clock = Clock(self._container, stream)
+        self._reformatter = VideoReformatter()
+        self._damage_s: list[float] = []
+        self.promised_end_s = self._promised_end_s()
+        self.end_s = 0.0  # of the last frame read
+        self.size_px = (0, 0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    def frames(self) -> Iterator[Frame]:
+        usual_s = 1 / float(self._stream.guessed_rate or FALLBACK_RATE_HZ)
+        tick_s = float(self._stream.time_base or usual_s)
+        layouts: dict[tuple[int, int, bool], Floats] = {}
+        index, last_s, upright = -1, -np.inf, np.eye(3)
+        for index, decoded in enumerate(decode(self._container, self._stream, self._note_damage)):
+            time_s = self._clock.seconds(self._timestamp(decoded, round(usual_s / tick_s)), self.end_s)
+            if time_s <= last_s:
+                time_s = last_s + 0.001  # a repeated timestamp: keep the order, and stay close
+            last_s, self.end_s = time_s, time_s + (decoded.duration * tick_s or usual_s)
+            if decoded.is_corrupt:
+                self._note_damage()
+            if index == 0:
+                upright, self.size_px = _orientation(decoded, float(self._stream.sample_aspect_ratio or 1))
+            layout = decoded.width, decoded.height, decoded.interlaced_frame
+            if layout not in layouts:
+                layouts[layout] = _to_stored(upright, *layout)
+            luma, white_range = self._luma(decoded)
+            # The two fields of an interlaced frame are different moments: mixed, they comb the eyes.
+            luma = luma[::2] if decoded.interlaced_frame else luma
+            yield Frame(index, time_s, luma, white_range, self.size_px, layouts[layout])
+        if index < 0:
+            raise MediaError(f"{self.path} holds no frame that can be decoded")
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.promised_end_s and self.end_s < self.promised_end_s - SHORTFALL_TOLERATED_S:
+            found.append(
+                f"the file is truncated: reading stopped at {self.end_s:.2f} s of {self.promised_end_s:.2f} s"
+            )
+        elif self._damage_s and self._damage_s[0] > self.end_s - SHORTFALL_TOLERATED_S:
+            found.append(
+                f"the file is truncated or damaged at its end: reading stopped at {self.end_s:.2f} s"
+            )
+        elif self._damage_s:
+            found.append(f"the file is damaged, first near {self._damage_s[0]:.2f} s; check the labels there")
+        if self._clock.joins:
+            found.append("the file's clock jumps back, as in joined recordings; times here count straight on")
+        return found
+
+    def _timestamp(self, decoded: av.VideoFrame, frame_ticks: int) -> int | None:
+        if self._container.format.name != "avi":
+            return decoded.pts
+        # AVI only numbers its packets, and a decoder that reorders gives each frame some packets late.
+        late_ticks = self._stream.codec_context.reorder_depth * frame_ticks
+        return None if decoded.dts is None else decoded.dts - late_ticks
+
+    def _note_damage(self) -> None:
+        self._damage_s.append(self.end_s)
+
+    def _promised_end_s(self) -> float | None:
+        stream, container = self._stream, self._container
+        tick_s = float(stream.time_base or 0)
+        start_s = (stream.start_time or 0) * tick_s - self._clock.origin_s
+        if container.format.name == "avi" and stream.frames:
+            return stream.frames * tick_s  # its duration is scaled down to what the file holds
+        if tagged := stream.metadata.get("DURATION"):  # Matroska's way
+            try:
+                hours, minutes, seconds = map(float, tagged.split(":"))
+            except ValueError:
+                return None
+            return 3600 * hours + 60 * minutes + seconds - self._clock.origin_s
+        if stream.duration:
+            return start_s + stream.duration * tick_s
+        return None
+
+    def _luma(self, decoded: av.VideoFrame) -> tuple[Picture, int]:
+        name = decoded.format.name
+        if name not in LUMA_FIRST:
+            decoded, name = self._reformatter.reformat(decoded, format="gray"), "gray"
+        plane = decoded.planes[0]
+        rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
+        luma = (rows[::-1] if plane.line_size < 0 else rows)[:, : plane.width]
+        return luma, 255 if name == "gray" or decoded.color_range == ColorRange.JPEG else 219
+
+
+def _moving_picture(container: InputContainer, path: Path) -> av.VideoStream:
+    name = container.format.name
+    if name.startswith("image2") or name.endswith("_pipe"):
+        raise MediaError(f"{path} is a still picture, not a video")
+    streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+    if not streams and container.streams.audio:
+        raise MediaError(f"{path} holds only sound, no video")
+    if not streams or name in ("tty", "bin", "xbin", "adf", "idf"):  # FFmpeg would draw these as text
+        raise MediaError(f"{path} is not a video")
+    stream = streams[0]
+    if stream.codec_context is None:
+        raise MediaError(f"{path} uses a video codec that FFmpeg cannot decode")
+    if stream.width * stream.height > LARGEST_FRAME_PX:
+        raise MediaError(f"{path} is {stream.width}×{stream.height} pixels; the limit is 8192×4320")
+    return stream
+
+
+def _orientation(decoded: av.VideoFrame, pixel_aspect: float) -> tuple[Floats, tuple[int, int]]:
+    """The matrix from shown pixels to fractions of the stored frame around its middle, and the shown size."""
+    turn = np.eye(2)
+    if (data := decoded.side_data.get("DISPLAYMATRIX")) is not None:
+        matrix = np.frombuffer(data, np.int32).reshape(3, 3)[:2, :2].T  # type: ignore[call-overload]
+        if np.linalg.det(matrix):
+            turn = matrix / np.linalg.norm(matrix, axis=0)
+    square_px = np.array([decoded.width * pixel_aspect, decoded.height])
+    width, height = (np.abs(turn) @ square_px).round().astype(int).tolist()
+    upright = np.eye(3)
+    upright[:2, :2] = np.linalg.inv(turn) / square_px[:, None]
+    upright[:2, 2] = -upright[:2, :2] @ ((width - 1) / 2, (height - 1) / 2)
+    return upright, (width, height)
+
+
+def _to_stored(upright: Floats, width: int, height: int, interlaced: bool) -> Floats:
+    rows = 0.5 if interlaced else 1
+    return np.array([[width, 0, (width - 1) / 2], [0, height * rows, (height - 1) / 2 * rows]]) @ upright

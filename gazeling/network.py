@@ -1,0 +1,58 @@
+"""Runs a trained network in ONNX Runtime."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gazeling.arrays import Floats, Picture
+from gazeling.errors import ModelError
+
+# ONNX Runtime reports usage unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+
+LARGEST_MODEL_BYTES = 1 << 30
+
+
+class Network:
+    """Takes grey pictures and gives a row of numbers for each.
+
+    `job` names both the shipped file and the output that a replacement must have.
+    """
+
+    def __init__(self, job: str, outputs: int, path: Path | None = None) -> None:
+        path = path or Path(str(resources.files("gazeling_models"))) / f"{job}.onnx"
+        options = onnxruntime.SessionOptions()
+        # The networks are too small to share out, and the decoder has a use for the other cores.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            if path.stat().st_size > LARGEST_MODEL_BYTES:
+                raise ModelError(f"{path} is over 1 GB, the limit for a model")
+            weights = path.read_bytes()
+        except OSError as error:
+            raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
+        try:
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise ModelError(f"{path} is not an ONNX model") from error
+        given = [(item.name, item.shape[1:]) for item in self._session.get_outputs()]
+        taken = self._session.get_inputs()
+        if given != [(job, [outputs])] or [item.name for item in taken] != ["pictures"]:
+            raise ModelError(f"{path} is not a {job} model; `gazeling train {job}` makes one")
+        self._shape = tuple(taken[0].shape[1:])
+        self.description = f"{path.name} sha256:{hashlib.sha256(weights).hexdigest()}"
+
+    def __call__(self, pictures: Sequence[Picture]) -> Floats:
+        batch = np.empty((len(pictures), *self._shape), np.uint8)
+        for picture, slot in zip(pictures, batch, strict=True):
+            cv2.resize(picture, self._shape[::-1], slot, interpolation=cv2.INTER_AREA)
+        rows: Floats = self._session.run(None, {"pictures": batch})[0]
+        return rows

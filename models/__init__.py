@@ -1,0 +1,1 @@
+"""The trained networks. Installed as `gazeling_models`, so that they ship in the wheel."""
