@@ -1,0 +1,1 @@
+"""Step 2: find faces, follow them, and pick the main speaker."""

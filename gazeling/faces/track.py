@@ -1,0 +1,150 @@
+"""Follows every face in view from frame to frame."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from gazeling.arrays import Floats
+from gazeling.faces.detect import Detector
+from gazeling.faces.geometry import ROLL, SPAN, X, Y, distance
+from gazeling.faces.landmarks import FIT_WIDTH, POSE, PRESENT, Landmarks
+from gazeling.faces.search import SearchPlan
+from gazeling.media.frame import Frame
+
+# Frames cut at one pose and fitted in one call, which costs far less than a call for each.
+BATCH = 8
+# A face that has moved further than this from where it was cut is fitted again, in eye spans.
+LARGEST_DRIFT = 0.2
+SETTLING_FITS = 4
+# Log odds. A face is taken up on strong evidence and kept on less.
+PRESENT_TO_START = 3.0
+PRESENT_TO_KEEP = -0.5
+SAME_FACE = 0.6  # eye spans
+SMALLEST_SPAN_PX = 12
+LARGEST_ROLL = np.radians(75)
+MOST_FACES = 4
+MOST_CANDIDATES = 12
+# Recent frames are kept, so that a face found late is followed back to where it appeared.
+HISTORY_S = 1.4
+HISTORY_PIXELS = 40_000_000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face in some frames. One track is one unbroken stretch of sightings."""
+
+    track: int
+    frames: Sequence[Frame]
+    fits: Floats
+
+
+class Tracker:
+    def __init__(self, landmarks: Landmarks, detector: Detector) -> None:
+        self._landmarks, self._detector = landmarks, detector
+        self._plan = SearchPlan()
+        self._numbers = count()
+        self._followed: dict[int, Floats] = {}  # the latest pose of each track
+        self._lost: deque[Floats] = deque(maxlen=2)
+        self._history: deque[Frame] = deque()
+        self._poses_by_frame: dict[int, list[Floats]] = {}
+
+    def advance(self, frames: Sequence[Frame]) -> Iterator[Sighting]:
+        """Sightings in these next frames, and in earlier ones for a face that has just been found."""
+        self._remember(frames)
+        for track, pose in list(self._followed.items()):
+            fits = self._follow(frames, pose)
+            if len(fits):
+                yield self._record(track, frames[: len(fits)], fits)
+            if len(fits) == len(frames):
+                self._followed[track] = fits[-1, POSE]
+            else:
+                del self._followed[track]
+                self._plan.note_loss(frames[len(fits)].time_s)
+                self._lost.append(fits[-1, POSE] if len(fits) else pose)
+        yield from self._search(frames[-1])
+
+    def _search(self, frame: Frame) -> Iterator[Sighting]:
+        # Where a face was lost is the likeliest place for it, and trying there is cheap.
+        for pose in list(self._lost):
+            if sighting := self._take_up(frame, pose * (1, 1, 1, 0)):
+                self._lost = deque((other for other in self._lost if other is not pose), self._lost.maxlen)
+                yield sighting
+        # The next chance comes a batch later, by when that much of the history may be gone.
+        reach_s = frame.time_s - self._history[min(BATCH, len(self._history)) - 1].time_s
+        for pixels in self._plan.due(frame, list(self._followed.values()), reach_s):
+            candidates = self._detector(frame, pixels)[:MOST_CANDIDATES]
+            for pose in sorted(candidates, key=lambda pose: -pose[SPAN]):
+                if sighting := self._take_up(frame, pose):
+                    yield sighting
+            if self._followed:
+                break
+
+    def _take_up(self, frame: Frame, near: Floats) -> Sighting | None:
+        if self._taken(frame, near):
+            return None
+        fit = self._settle(frame, near)
+        if fit is None or fit[PRESENT] < PRESENT_TO_START or not self._usable(frame, fit):
+            return None
+        if len(self._followed) == MOST_FACES:
+            smallest = min(self._followed, key=lambda track: self._followed[track][SPAN])
+            if fit[SPAN] < 1.2 * self._followed[smallest][SPAN]:
+                return None
+            del self._followed[smallest]
+        track = next(self._numbers)
+        self._followed[track] = fit[POSE]
+        backward = list(reversed(self._history))
+        fits = np.vstack([fit, self._follow(backward[1:], fit[POSE])])
+        return self._record(track, backward[: len(fits)][::-1], fits[::-1])
+
+    def _follow(self, frames: Sequence[Frame], pose: Floats) -> Floats:
+        """Fits for as many of the frames, from the first on, as show the face."""
+        fits: list[Floats] = []
+        while len(fits) < len(frames):
+            batch = frames[len(fits) : len(fits) + BATCH]
+            for frame, fit in zip(batch, self._landmarks.fit(batch, pose), strict=True):
+                steady = distance(fit, pose) < LARGEST_DRIFT and fit[PRESENT] > PRESENT_TO_KEEP
+                settled = fit if steady else self._settle(frame, fit[POSE] if fit[PRESENT] > 0 else pose)
+                if settled is None or not self._usable(frame, settled):
+                    return np.reshape(fits, (-1, FIT_WIDTH))
+                fits.append(settled)
+                if not steady:
+                    break
+            pose = fits[-1][POSE]
+        return np.reshape(fits, (-1, FIT_WIDTH))
+
+    def _settle(self, frame: Frame, pose: Floats) -> Floats | None:
+        """Fit again from each result, until it stays put."""
+        for _ in range(SETTLING_FITS):
+            fit: Floats = self._landmarks.fit([frame], pose)[0]
+            if fit[PRESENT] < -PRESENT_TO_START:
+                break
+            if distance(fit, pose) < LARGEST_DRIFT / 2:
+                return fit if fit[PRESENT] > PRESENT_TO_KEEP else None
+            pose = fit[POSE]
+        return None
+
+    def _usable(self, frame: Frame, fit: Floats) -> bool:
+        width, height = frame.size_px
+        inside = 0 <= fit[X] < width and 0 <= fit[Y] < height
+        plausible = fit[SPAN] >= SMALLEST_SPAN_PX and abs(fit[ROLL]) < LARGEST_ROLL
+        return bool(inside and plausible) and not self._taken(frame, fit)
+
+    def _taken(self, frame: Frame, pose: Floats) -> bool:
+        return any(distance(pose, other) < SAME_FACE for other in self._poses_by_frame[frame.index])
+
+    def _record(self, track: int, frames: Sequence[Frame], fits: Floats) -> Sighting:
+        for frame, fit in zip(frames, fits, strict=True):
+            self._poses_by_frame[frame.index].append(fit)
+        return Sighting(track, frames, fits)
+
+    def _remember(self, frames: Sequence[Frame]) -> None:
+        self._history.extend(frames)
+        self._poses_by_frame |= {frame.index: [] for frame in frames}
+        most = HISTORY_PIXELS // frames[-1].luma.size
+        while len(self._history) > len(frames) and (
+            len(self._history) > most or frames[-1].time_s - self._history[0].time_s > HISTORY_S
+        ):
+            del self._poses_by_frame[self._history.popleft().index]

@@ -1,0 +1,45 @@
+"""The gaze network."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gazeling.arrays import Floats
+from gazeling.faces.geometry import ROLL, unroll
+from gazeling.gaze.rectify import rectify
+from gazeling.media.frame import Frame
+from gazeling.network import Network
+
+# The network's outputs, along the axes of the rectified picture.
+OUT_GAZE_DEG = slice(0, 2)
+OUT_LOG_SD_DEG = slice(2, 4)
+OUT_SHUT = 4  # log odds
+OUT_OPENNESS = 5  # gap between the lids, in hundredths of the eye span
+OUTPUTS = 6
+
+
+class GazeEstimator:
+    def __init__(self, model: Path | None = None) -> None:
+        self._network = Network("gaze", OUTPUTS, model)
+        self.description = self._network.description
+
+    def __call__(self, frames: Sequence[Frame], poses: Floats) -> Floats:
+        """The network's outputs for each frame; `gaze_columns` makes sense of them."""
+        return self._network(rectify(frames, poses))
+
+
+def gaze_columns(outputs: Floats, poses: Floats) -> dict[str, Floats]:
+    """Named estimates, along the frame's axes."""
+    gaze = unroll(outputs[:, OUT_GAZE_DEG], poses[:, ROLL])
+    variance = np.exp(2 * outputs[:, OUT_LOG_SD_DEG])
+    crossed = np.sin(poses[:, ROLL, None]) ** 2
+    sd = np.sqrt((1 - crossed) * variance + crossed * variance[:, ::-1])
+    return {
+        "gaze_x_deg": gaze[:, 0],
+        "gaze_y_deg": gaze[:, 1],
+        "gaze_x_sd_deg": sd[:, 0],
+        "gaze_y_sd_deg": sd[:, 1],
+        "shut_probability": (1 + np.tanh(outputs[:, OUT_SHUT] / 2)) / 2,
+        "eye_openness": outputs[:, OUT_OPENNESS].clip(0),
+    }
