@@ -1,0 +1,1 @@
+"""Trains the networks. Needs the `train` extra; annotation never imports it."""

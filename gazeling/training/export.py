@@ -1,0 +1,73 @@
+"""From a trained network to the 8-bit ONNX file that annotation runs."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+
+from gazeling.network import onnxruntime  # imported there with its telemetry off
+from gazeling.output.files import write_together
+from gazeling.training.convnet import ConvNet
+from gazeling.training.loop import Draw, Run, draw_batch
+
+CALIBRATION_PICTURES = 512
+
+
+def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> None:
+    from onnxruntime import quantization
+
+    pictures, _ = draw_batch(draw, np.random.default_rng(run.seed), CALIBRATION_PICTURES)
+    batches = iter(pictures.split(64))
+
+    class Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
+        def get_next(self) -> dict[str, object] | None:
+            batch = next(batches, None)
+            return None if batch is None else {"pictures": batch.numpy()}
+
+    logging.disable(logging.WARNING)  # both libraries give advice that is not for the user
+    try:
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            full, small = Path(folder, "full.onnx"), Path(folder, "small.onnx")
+            torch.onnx.export(
+                network.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+                (pictures[:2],),
+                full,
+                input_names=["pictures"],
+                output_names=[job],
+                dynamic_shapes=({0: "batch"},),
+                opset_version=18,
+                external_data=False,
+                verbose=False,
+            )
+            quantization.quantize_static(
+                full,
+                small,
+                Samples(),
+                quant_format=quantization.QuantFormat.QOperator,
+                op_types_to_quantize=["Conv", "Relu"],  # the last layers stay exact
+                activation_type=quantization.QuantType.QUInt8,
+                per_channel=True,
+                reduce_range=True,  # 7-bit weights cannot overflow on processors without VNNI
+            )
+            model = onnx.load(small)
+    finally:
+        logging.disable(logging.NOTSET)
+    # The exporter's notes hold stack traces, with the paths of whoever trained.
+    graph = model.graph
+    for part in (
+        model,
+        graph,
+        *graph.node,
+        *graph.input,
+        *graph.output,
+        *graph.value_info,
+        *graph.initializer,
+    ):
+        part.ClearField("metadata_props")
+    packed = model.SerializeToString()
+    onnxruntime.InferenceSession(packed)
+    write_together({run.out: lambda file: file.write(packed)}, force)

@@ -1,0 +1,122 @@
+"""Draws training pictures for the gaze network."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from gazeling.arrays import Floats, Picture
+from gazeling.errors import DataError
+from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
+from gazeling.gaze.rectify import EYE_VIEW
+from gazeling.training.datasets import LIDS, FaceSet
+from gazeling.training.degrade import cover, degrade
+from gazeling.training.eye_warps import lower_lids, turn_eyes
+from gazeling.training.face_samples import displaced
+from gazeling.training.wild_labels import mend
+
+VIEW = EYE_VIEW.halved()
+GRID = np.stack(np.meshgrid(np.arange(VIEW.width_px), np.arange(VIEW.height_px))).astype(np.float32)
+STORED_SPAN_PX = 125  # larger pictures are shrunk once, so that sampling them does not alias
+SMALLEST_SPAN_PX = 36
+# Openness, in hundredths of the eye span. Between these, the landmarks cannot tell shut from open.
+SURELY_SHUT, SURELY_OPEN = 1.0, 3.5
+TURNED_SHARE = float(os.environ.get("TURN", 0.4))
+
+# The targets. NaN marks one that is not known.
+GAZE_DEG, GAZE_WEIGHT, SHUT, OPENNESS = slice(0, 2), 2, 3, 4
+
+
+@dataclass(frozen=True)
+class Eyes:
+    picture: Picture
+    pose: Floats
+    eyes: Floats  # as in eye_warps
+    head_deg: Floats
+    target: Floats
+
+
+def read_eyes(faces: FaceSet, held_out: bool) -> list[Eyes]:
+    poses, head_deg = faces.poses(), np.nan_to_num(faces.columns("head_x_deg", "head_y_deg"))
+    lids = faces.points(LIDS).reshape(-1, 2, 2, 2, 2).mean(axis=3)
+    eyes = np.concatenate([faces.points(POINTS[:4]).reshape(-1, 2, 2, 2), lids], axis=2)
+    openness = 100 * (lids[:, :, 1, 1] - lids[:, :, 0, 1]).mean(axis=1) / poses[:, SPAN]
+    known, shut, mirror_gap_deg = np.nan_to_num(faces.columns("gaze_known", "eyes_shut", "mirror_gap_deg")).T
+
+    gaze_deg = faces.columns("gaze_x_deg", "gaze_y_deg")
+    gaze_deg = np.where(known[:, None], gaze_deg, mend(gaze_deg, head_deg))
+    # A model's label is worth less the more it differs from that of the mirror image.
+    weight = np.where(known, 1, 1 / (1 + (mirror_gap_deg / 15) ** 2) * (openness > 2 * SURELY_SHUT))
+    weight *= (1 - shut) * (np.abs(gaze_deg).max(axis=1) <= 60)
+    is_shut = np.select([(shut == 1) | (openness < SURELY_SHUT), openness > SURELY_OPEN], [1, 0], np.nan)
+    targets = np.column_stack([gaze_deg, weight, is_shut, np.where(shut, 0, openness)])
+
+    found = []
+    usable = (
+        (faces.held_out() == held_out) & (poses[:, SPAN] > SMALLEST_SPAN_PX) & ((weight > 0) | (is_shut == 1))
+    )
+    for row in np.flatnonzero(usable):
+        picture, pose, scale = faces.pictures[faces.table["file"].iloc[row]], poses[row].copy(), 1.0
+        if pose[SPAN] > 1.2 * STORED_SPAN_PX:
+            scale = STORED_SPAN_PX / pose[SPAN]
+            picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        pose[:ROLL] *= scale
+        pose[:SPAN] += (scale - 1) / 2  # pixels are counted from their centres
+        found.append(Eyes(picture, pose, eyes[row] * scale + (scale - 1) / 2, head_deg[row], targets[row]))
+    return found
+
+
+class EyeSamples:
+    def __init__(self, sets: Sequence[FaceSet]) -> None:
+        groups = [read_eyes(faces, held_out=False) for faces in sets]
+        self._all = [eyes for group in groups for eyes in group]
+        if not self._all:
+            raise DataError("the training data holds no face large enough to show its eyes")
+        # Small sets hold what the large one lacks: true angles, looks upward, shut eyes.
+        self._cumulative = np.cumsum([len(group) ** -0.3 for group in groups for _ in group])
+
+    def draw(self, rng: np.random.Generator) -> tuple[Picture, Floats]:
+        face = self._all[np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1])]
+        target = face.target.copy()
+        near = displaced(face.pose, rng.normal(0, 0.02, 2), rng.normal(0, 0.05), rng.normal(0, 0.04))
+        transform = VIEW.transforms(near)
+        eyes = (face.eyes - transform[:2, 2]) @ np.linalg.inv(transform[:2, :2]).T
+        gaze_deg = unroll(target[GAZE_DEG], -near[ROLL])
+
+        maps, kind = GRID.copy(), rng.random()
+        if target[OPENNESS] > 5 and abs(face.head_deg[0]) < 35:
+            if kind < 0.08:
+                share = rng.uniform(0.4, 1.15)
+                lower_lids(maps, eyes, VIEW.span_px, min(share, 1))
+                target[GAZE_WEIGHT], target[OPENNESS] = 0, target[OPENNESS] * max(1 - share, 0)
+                target[SHUT] = 1 if share > 0.8 else np.nan
+            elif kind < 0.08 + TURNED_SHARE:
+                turn_deg = rng.normal((0, 4), (10, 9)).clip(-18, 18)
+                in_head_deg = gaze_deg - face.head_deg
+                if max(np.abs(in_head_deg).max(), np.abs(in_head_deg + turn_deg).max()) < 32:
+                    turn_eyes(maps, eyes, VIEW.span_px, turn_deg)
+                    gaze_deg, target[OPENNESS] = gaze_deg + turn_deg, np.nan
+        x, y = (float(a) * maps[0] + float(b) * maps[1] + float(c) for a, b, c in transform[:2])
+        picture = cv2.remap(face.picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+        if rng.random() < 0.15:
+            centre = rng.random(2) * (VIEW.width_px, VIEW.height_px)
+            picture = cover(picture, centre, rng.uniform(4, 24, 2), rng.uniform(0, 180), rng)[0]
+        if rng.random() < 0.15:
+            picture = _glare(picture, eyes, rng)
+        if rng.random() < 0.5:
+            picture, gaze_deg = cv2.flip(picture, 1), gaze_deg * (-1, 1)
+        target[GAZE_DEG] = gaze_deg
+        return degrade(picture, rng, 0.3), target
+
+
+def _glare(picture: Picture, eyes: Floats, rng: np.random.Generator) -> Picture:
+    """A screen or a lamp mirrored in both lenses of a pair of glasses."""
+    light = np.zeros_like(picture)
+    offset, size, level = rng.normal(0, 8, 2), rng.uniform(3, (22, 12)), rng.uniform(20, 140)
+    for eye in eyes:
+        centre = eye.mean(axis=0) + offset + rng.normal(0, 2, 2)
+        cv2.ellipse(light, (centre.tolist(), size.tolist(), rng.normal(0, 20)), (level,), -1)
+    return cv2.add(picture, cv2.blur(light, (3, 3)))
