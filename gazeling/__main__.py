@@ -1,0 +1,3 @@
+from gazeling.cli import main
+
+main()

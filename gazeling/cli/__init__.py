@@ -1,0 +1,40 @@
+"""The command line. It only parses and prints, and imports the work when there is some."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from gazeling.cli.annotate import annotate
+from gazeling.cli.train import train
+from gazeling.errors import GazelingError, SettingsError
+from gazeling.version import VERSION
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GazelingError as error:
+            click.echo(f"Error: {' '.join(str(error).splitlines())}", err=True)
+            ctx.exit(2 if isinstance(error, SettingsError) else 1)
+
+
+@click.group(
+    cls=_Commands, commands=[annotate, train], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(VERSION, prog_name="gazeling")
+def commands() -> None:
+    """Gaze tiers for ELAN and tables aligned with prosody, from video. Nothing leaves this machine.
+
+    \b
+    Example:
+      gazeling annotate video.mp4 --out tiers.eaf
+    """
+
+
+def main() -> None:
+    # Leaving by an exception lets half-written drafts be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    commands(prog_name="gazeling")

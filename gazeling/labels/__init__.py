@@ -1,0 +1,1 @@
+"""Step 4: from per-frame estimates to labels and looks. Needs neither video nor model."""

@@ -1,0 +1,1 @@
+"""Step 5: the ELAN file and the tables."""
