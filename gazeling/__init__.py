@@ -7,7 +7,8 @@ from gazeling.settings import Settings
 from gazeling.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from gazeling.pipeline import Result, annotate
+    from gazeling.pipeline import annotate
+    from gazeling.result import Result
 
 __all__ = ["GazelingError", "Result", "Settings", "__version__", "annotate"]
 

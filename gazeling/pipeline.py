@@ -4,19 +4,21 @@ import os
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
+from gazeling.arrays import Table
+from gazeling.estimates import estimate
 from gazeling.labels.frames import label_frames
-from gazeling.labels.intervals import looks_table
-from gazeling.measure import Models, Progress, measure
+from gazeling.labels.intervals import label_shares, looks_table
 from gazeling.media.video import Video
 from gazeling.result import Result
+from gazeling.scan import Models, Progress
 from gazeling.settings import Settings
 
 PERSON = "P1"
 FIRST_COLUMNS = ["frame", "time_s", "person", "label", "raw_label", "confidence", "gaze_x_deg", "gaze_y_deg"]
 SMALLEST_TRUSTED_FACE_PX = 70
-LEAST_TRUSTED_COVERAGE = 0.8
+LARGEST_TRUSTED_SHARE = 0.2  # of frames in which the face is lost, or too small
 
 
 def annotate(
@@ -36,29 +38,30 @@ def annotate(
     chosen = Settings(**settings)
     with Video(Path(path)) as video:
         models = Models(Path(model) if model else None, Path(landmarks) if landmarks else None)
-        estimates = measure(video, models, chosen, progress)
-    frames, centre_deg = label_frames(estimates.assign(person=PERSON), chosen)
-    frames = frames[[*FIRST_COLUMNS, *frames.columns.drop(FIRST_COLUMNS)]]
+        estimates, warnings = estimate(video, models, chosen, progress)
+    frames, centre_deg = label_frames(estimates, chosen)
+    frames["person"] = np.array([PERSON] * len(frames["frame"]), object)
+    frames = {name: frames[name] for name in (*FIRST_COLUMNS, *frames)}
     looks = looks_table(frames)
     return Result(
         video=Path(path).absolute(),
-        frames=frames,
-        looks=looks,
+        frame_columns=frames,
+        look_columns=looks,
         settings=chosen,
         center_deg=(round(float(centre_deg[0]), 2), round(float(centre_deg[1]), 2)),
         models=models.descriptions,
-        warnings=(*video.warnings(), *_face_warnings(frames, looks)),
+        warnings=(*warnings, *_face_warnings(frames, looks)),
     )
 
 
-def _face_warnings(frames: pd.DataFrame, looks: pd.DataFrame) -> list[str]:
-    seen = looks["label"] != "no-face"
-    if not seen.any():
+def _face_warnings(frames: Table, looks: Table) -> list[str]:
+    if (lost := label_shares(looks).get("no-face", 0)) == 1:
         return ["no face was found; it must be turned roughly to the camera and at least 30 pixels wide"]
     found = []
-    if (coverage := looks["duration_s"][seen].sum() / looks["duration_s"].sum()) < LEAST_TRUSTED_COVERAGE:
-        found.append(f"the face is lost {1 - coverage:.0%} of the time, too often to trust shares of labels")
-    if (small := (frames["face_w"].dropna() < SMALLEST_TRUSTED_FACE_PX).mean()) > 1 - LEAST_TRUSTED_COVERAGE:
+    if lost > LARGEST_TRUSTED_SHARE:
+        found.append(f"the face is lost {lost:.0%} of the time, too often to trust shares of labels")
+    widths_px = frames["face_w"][~np.isnan(frames["face_w"])]
+    if (small := np.mean(widths_px < SMALLEST_TRUSTED_FACE_PX)) > LARGEST_TRUSTED_SHARE:
         found.append(
             f"the face is too small to trust (under {SMALLEST_TRUSTED_FACE_PX} pixels wide) "
             f"in {small:.0%} of its frames"

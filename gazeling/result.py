@@ -2,37 +2,51 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
+from gazeling.arrays import Table
+from gazeling.labels.intervals import label_shares
 from gazeling.output.eaf import build_eaf
 from gazeling.output.files import write_together
 from gazeling.output.paths import output_paths
+from gazeling.output.tables import data_frame, write_csv
 from gazeling.output.tiers import person_tiers
 from gazeling.settings import Settings
 from gazeling.version import VERSION
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 FORMAT = 1  # of the files that `save` writes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Result:
     video: Path
-    frames: pd.DataFrame  # a row per decoded frame; docs/outputs.md lists the columns
-    looks: pd.DataFrame  # a row per interval of the gaze tier
+    frame_columns: Table = field(repr=False)
+    look_columns: Table = field(repr=False)
     settings: Settings
     center_deg: tuple[float, float]  # the speaker's own centre, from which labels are measured
     models: Mapping[str, str]  # name and checksum of each
     warnings: tuple[str, ...]
 
+    @cached_property
+    def frames(self) -> "pd.DataFrame":
+        """A row per decoded frame; docs/outputs.md lists the columns. Yours to change: `save` ignores it."""
+        return data_frame(self.frame_columns)
+
+    @cached_property
+    def looks(self) -> "pd.DataFrame":
+        """A row per interval of the gaze tier. Yours to change: `save` ignores it."""
+        return data_frame(self.look_columns)
+
     @property
     def shares(self) -> dict[str, float]:
         """Each label's share of the time, largest first."""
-        durations_s = self.looks.groupby("label")["duration_s"].sum().sort_values(ascending=False)
-        return {str(label): share for label, share in (durations_s / durations_s.sum()).items()}
+        return label_shares(self.look_columns)
 
     @property
     def face_coverage(self) -> float:
@@ -44,18 +58,12 @@ class Result:
         Nothing is written if one of them exists, unless `force`.
         """
         eaf, frames_csv, looks_csv = paths = output_paths(Path(path), self.video)
-        tiers = [
-            tier
-            for person, frames in self.frames.groupby("person")
-            for tier in person_tiers(
-                str(person), frames, self.looks[self.looks["person"] == person], self.settings.viewpoint
-            )
-        ]
+        tiers = person_tiers(self.frame_columns, self.look_columns, self.settings.viewpoint)
         document = build_eaf(tiers, self.video, eaf, f"gazeling {VERSION}", self._record())
         write_together(
             {
-                frames_csv: lambda file: _write_table(self.frames, file),
-                looks_csv: lambda file: _write_table(self.looks, file),
+                frames_csv: lambda file: write_csv(self.frame_columns, file),
+                looks_csv: lambda file: write_csv(self.look_columns, file),
                 eaf: lambda file: file.write(document),
             },
             force,
@@ -75,7 +83,3 @@ class Result:
         return {
             f"gazeling.{name}": f"{v:g}" if isinstance(v, float) else str(v) for name, v in record.items()
         }
-
-
-def _write_table(table: pd.DataFrame, file: BinaryIO) -> None:
-    table.to_csv(file, index=False, lineterminator="\n")

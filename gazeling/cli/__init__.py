@@ -1,5 +1,6 @@
 """The command line. It only parses and prints, and imports the work when there is some."""
 
+import os
 import signal
 import sys
 from typing import Any
@@ -35,6 +36,8 @@ def commands() -> None:
 
 
 def main() -> None:
+    # Our matrices are tiny, and OpenBLAS's idle threads would spin on the cores that decode.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leaving by an exception lets half-written drafts be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     commands(prog_name="gazeling")

@@ -1,5 +1,6 @@
 """`gazeling annotate`."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,8 +13,8 @@ from gazeling.output.paths import default_eaf, output_paths
 from gazeling.settings import VIEWPOINTS, Settings
 
 if TYPE_CHECKING:
-    from gazeling.measure import Progress
     from gazeling.result import Result
+    from gazeling.scan import Progress
 
 FILE = click.Path(path_type=Path, readable=False)  # the library checks files, and says more
 
@@ -52,8 +53,9 @@ def annotate(video: Path, out: Path | None, force: bool, quiet: bool, **options:
     Example:
       gazeling annotate video.mp4 --out tiers.eaf
     """
-    from gazeling import pipeline
-    from gazeling.media.video import Video
+    with _uncollected():
+        from gazeling import pipeline
+        from gazeling.media.video import Video
 
     with Video(video):  # a fault in the video comes first: the default output is named after it
         out = out or default_eaf(video)
@@ -65,6 +67,17 @@ def annotate(video: Path, out: Path | None, force: bool, quiet: bool, **options:
         click.echo(_summary(result, written), err=True)
     for warning in result.warnings:
         click.echo(f"Warning: {warning}", err=True)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Modules are never garbage, yet the collector would search them again and again, and at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
@@ -88,8 +101,9 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 def _summary(result: "Result", written: Sequence[Path]) -> str:
+    looks = result.look_columns
     lines = [
-        f"{len(result.frames)} frames, {result.looks['duration_s'].sum():.1f} s. "
+        f"{looks['frames'].sum()} frames, {looks['duration_s'].sum():.1f} s. "
         f"Face coverage {result.face_coverage:.0%}. Left and right are the {result.settings.viewpoint}'s.",
         *(f"  {label:<11}{share:6.1%}" for label, share in result.shares.items()),
         *(f"Wrote {click.format_filename(path)}" for path in written),

@@ -1,8 +1,13 @@
 """Finds faces with dlib's HOG detector."""
 
+import threading
+from contextlib import suppress
+from typing import Any
+
 import cv2
 import dlib
 import numpy as np
+import platformdirs
 
 from gazeling.arrays import Floats
 from gazeling.media.frame import Frame
@@ -16,9 +21,22 @@ SPANS_PER_BOX = 0.6
 EYE_LINE_IN_BOX = 0.28
 
 
+def _load_hog() -> Any:
+    """dlib takes 0.15 s to unpack its detector and 1 ms to read an unpacked copy, so one is kept."""
+    kept = platformdirs.user_cache_path("gazeling") / f"hog-{dlib.__version__}.svm"
+    with suppress(RuntimeError, TypeError, MemoryError):
+        return dlib.fhog_object_detector(str(kept))
+    hog = dlib.get_frontal_face_detector()
+    with suppress(OSError, RuntimeError, TypeError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        hog.save(str(kept))  # a copy that is cut short fails to load, and is written again
+    return hog
+
+
 class Detector:
     def __init__(self) -> None:
-        self._hog = dlib.get_frontal_face_detector()
+        self._hog = _load_hog()
+        self._lock = threading.Lock()  # the detector keeps the picture in itself while it works
 
     def __call__(self, frame: Frame, pixels: float) -> list[Floats]:
         """Rough poses of the faces in a copy of the frame with about that many pixels, likeliest first."""
@@ -30,7 +48,8 @@ class Detector:
         picture = frame.cut(
             np.diag([1 / scale / over, 1 / scale / over, 1]), (size[0] * over, size[1] * over)
         )
-        boxes, _, _ = self._hog.run(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), 0, THRESHOLD)
+        with self._lock:
+            boxes, _, _ = self._hog.run(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), 0, THRESHOLD)
         return [
             np.array(
                 [box.center().x, box.top() + EYE_LINE_IN_BOX * box.height(), SPANS_PER_BOX * box.width(), 0]

@@ -9,38 +9,46 @@ from gazeling.faces.geometry import SPAN, distance
 from gazeling.media.frame import Frame
 
 WAIT_S = 1.0
+SHORTEST_WAIT_S = 0.2
 # While nobody is followed: pixels to search, and the longest wait between searches in seconds.
 # Larger copies show smaller faces, and are tried ever more rarely while nobody turns up.
 LADDER = ((130_000, WAIT_S), (350_000, 3.0), (920_000, 8.0))
 # While someone is followed, only a face of about that size or more could be the main speaker.
 RIVAL_SIZE = 0.8
-RIVAL_WAIT_S = 4.0
+RIVAL_WAIT_S = 6.0
 # The speaker may well be missing for this long after the start or a loss, or while all faces are still.
-ALERT_S = 3.0
-STILL_SPANS = 0.02
+ALERT_S = 2.0
+STILL_SPANS = 0.01
 
 
 class SearchPlan:
     def __init__(self) -> None:
         self._searched_s = [-math.inf] * len(LADDER)
-        self._seen_s = self._lost_s = 0.0
+        self._seen_s: float | None = None
+        self._alert_until_s = -math.inf
         self._checked_s = -math.inf
         self._checked_poses: Sequence[Floats] = ()
 
-    def note_loss(self, time_s: float) -> None:
-        self._lost_s = time_s
+    def raise_alert(self, time_s: float) -> None:
+        self._alert_until_s = time_s + ALERT_S
+
+    def alert(self, time_s: float) -> bool:
+        """Whether the speaker may well be missing from the faces being followed."""
+        return time_s < self._alert_until_s
 
     def due(self, frame: Frame, followed: Sequence[Floats], history_s: float) -> list[float]:
         """Sizes in pixels to try now, in turn. A face found now can be followed back by `history_s`."""
-        now_s = frame.time_s
+        now_s, shortest_s = frame.time_s, min(WAIT_S, max(history_s, SHORTEST_WAIT_S))
+        if self._seen_s is None or not followed:
+            self.raise_alert(now_s)
+        if self._seen_s is None:
+            self._seen_s = now_s
         if followed:
             self._seen_s = now_s
-            return self._for_rivals(frame, followed)
+            return self._for_rivals(frame, followed) if now_s - self._checked_s >= shortest_s else []
         sizes = []
         for rung, (pixels, longest_s) in enumerate(LADDER):
-            wait_s = (
-                min(max(WAIT_S, (now_s - self._seen_s) / 2), longest_s) if rung else min(WAIT_S, history_s)
-            )
+            wait_s = min(max(WAIT_S, (now_s - self._seen_s) / 2), longest_s) if rung else shortest_s
             if now_s - self._searched_s[rung] >= wait_s:
                 self._searched_s[rung] = now_s
                 sizes.append(float(pixels))
@@ -48,11 +56,11 @@ class SearchPlan:
 
     def _for_rivals(self, frame: Frame, followed: Sequence[Floats]) -> list[float]:
         now_s = frame.time_s
-        if now_s - self._checked_s < WAIT_S:
-            return []
         still = all(any(distance(a, b) < STILL_SPANS for b in self._checked_poses) for a in followed)
         self._checked_s, self._checked_poses = now_s, followed
-        if not (still or now_s - self._lost_s < ALERT_S or now_s - self._searched_s[0] >= RIVAL_WAIT_S):
+        if still:
+            self.raise_alert(now_s)
+        if not (self.alert(now_s) or now_s - self._searched_s[0] >= RIVAL_WAIT_S):
             return []
         self._searched_s[0] = now_s
         scale = SMALLEST_SPAN_PX / (RIVAL_SIZE * max(pose[SPAN] for pose in followed))

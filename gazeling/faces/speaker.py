@@ -1,6 +1,6 @@
 """Picks, once the whole video has been seen, the tracks that show the main speaker."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -37,17 +37,15 @@ class _Seat:
     weight: float = 0
 
 
-def main_speaker(
-    tracks: Mapping[int, Track], shots: Integers, durations_s: Floats, width_px: int
-) -> list[int]:
+def main_speaker(tracks: Sequence[Track], shots: Integers, durations_s: Floats, width_px: int) -> list[int]:
     """The speaker's tracks, most certain first. `shots` numbers the shot of each frame.
 
     The speaker is whoever is large, central, moving and longest in view. Anyone seen beside them is
     not, even while they are away. A face never seen beside them is taken for them after a cut or a move.
     """
-    weights = {number: _weight(track, width_px) for number, track in tracks.items()}
+    weights = [_weight(track, width_px) for track in tracks]
     seats: list[_Seat] = []
-    for number in sorted(tracks, key=lambda number: -weights[number]):
+    for number in sorted(range(len(tracks)), key=lambda number: -weights[number]):
         track = tracks[number]
         pose = np.median(track.fits[:, POSE], axis=0)
         free = (s for s in seats if distance(s.pose, pose) < SAME_SEAT and not s.seen[track.frames].any())

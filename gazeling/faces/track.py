@@ -17,7 +17,7 @@ from gazeling.media.frame import Frame
 # Frames cut at one pose and fitted in one call, which costs far less than a call for each.
 BATCH = 8
 # A face that has moved further than this from where it was cut is fitted again, in eye spans.
-LARGEST_DRIFT = 0.2
+LARGEST_DRIFT = 0.25
 SETTLING_FITS = 4
 # Log odds. A face is taken up on strong evidence and kept on less.
 PRESENT_TO_START = 3.0
@@ -28,8 +28,8 @@ LARGEST_ROLL = np.radians(75)
 MOST_FACES = 4
 MOST_CANDIDATES = 12
 # Recent frames are kept, so that a face found late is followed back to where it appeared.
-HISTORY_S = 1.4
-HISTORY_PIXELS = 40_000_000
+HISTORY_S = 1.2
+HISTORY_PIXELS = 15_000_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class Tracker:
 
     def advance(self, frames: Sequence[Frame]) -> Iterator[Sighting]:
         """Sightings in these next frames, and in earlier ones for a face that has just been found."""
-        self._remember(frames)
+        self._history.extend(frames)
+        self._poses_by_frame |= {frame.index: [] for frame in frames}
         for track, pose in list(self._followed.items()):
             fits = self._follow(frames, pose)
             if len(fits):
@@ -62,19 +63,21 @@ class Tracker:
                 self._followed[track] = fits[-1, POSE]
             else:
                 del self._followed[track]
-                self._plan.note_loss(frames[len(fits)].time_s)
+                self._plan.raise_alert(frames[len(fits)].time_s)
                 self._lost.append(fits[-1, POSE] if len(fits) else pose)
         yield from self._search(frames[-1])
+        self._forget(frames[-1])
 
     def _search(self, frame: Frame) -> Iterator[Sighting]:
-        # Where a face was lost is the likeliest place for it, and trying there is cheap.
-        for pose in list(self._lost):
+        step_s = (frame.time_s - self._history[0].time_s) / max(len(self._history) - 1, 1)
+        history_s = HISTORY_PIXELS // frame.luma.size * step_s
+        sizes = self._plan.due(frame, list(self._followed.values()), history_s)
+        # Where a face was lost is the likeliest place for it, even if it is too far turned to be detected.
+        for pose in list(self._lost) if sizes or not self._followed else ():
             if sighting := self._take_up(frame, pose * (1, 1, 1, 0)):
                 self._lost = deque((other for other in self._lost if other is not pose), self._lost.maxlen)
                 yield sighting
-        # The next chance comes a batch later, by when that much of the history may be gone.
-        reach_s = frame.time_s - self._history[min(BATCH, len(self._history)) - 1].time_s
-        for pixels in self._plan.due(frame, list(self._followed.values()), reach_s):
+        for pixels in sizes:
             candidates = self._detector(frame, pixels)[:MOST_CANDIDATES]
             for pose in sorted(candidates, key=lambda pose: -pose[SPAN]):
                 if sighting := self._take_up(frame, pose):
@@ -140,11 +143,10 @@ class Tracker:
             self._poses_by_frame[frame.index].append(fit)
         return Sighting(track, frames, fits)
 
-    def _remember(self, frames: Sequence[Frame]) -> None:
-        self._history.extend(frames)
-        self._poses_by_frame |= {frame.index: [] for frame in frames}
-        most = HISTORY_PIXELS // frames[-1].luma.size
-        while len(self._history) > len(frames) and (
-            len(self._history) > most or frames[-1].time_s - self._history[0].time_s > HISTORY_S
+    def _forget(self, latest: Frame) -> None:
+        # Frames are held only while they may be needed: the decoder is faster when it reuses cached memory.
+        most = HISTORY_PIXELS // latest.luma.size if self._plan.alert(latest.time_s) else 0
+        while self._history and (
+            len(self._history) > most or latest.time_s - self._history[0].time_s > HISTORY_S
         ):
             del self._poses_by_frame[self._history.popleft().index]

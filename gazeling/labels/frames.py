@@ -1,9 +1,8 @@
 """Labels a table of per-frame estimates."""
 
 import numpy as np
-import pandas as pd
 
-from gazeling.arrays import Floats
+from gazeling.arrays import Floats, Table
 from gazeling.labels.blinks import read_lids
 from gazeling.labels.centre import own_centre_deg
 from gazeling.labels.classes import direction_probabilities
@@ -16,25 +15,24 @@ from gazeling.settings import Settings
 LONGEST_STEP_S = 0.5
 
 
-def frame_edges_s(frames: pd.DataFrame) -> Floats:
+def frame_edges_s(frames: Table) -> Floats:
     """The start of each frame and the end of the last."""
-    return np.append(frames["time_s"].to_numpy(), frames["end_s"].iloc[-1])
+    return np.append(frames["time_s"], frames["end_s"][-1])
 
 
-def label_frames(estimates: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, Floats]:
+def label_frames(estimates: Table, settings: Settings) -> tuple[Table, Floats]:
     """One person's estimates with the label columns added, and the centre that was found for them."""
     edges_s = frame_edges_s(estimates)
     durations_s = np.diff(edges_s)
-    gaze_deg = estimates[["gaze_x_deg", "gaze_y_deg"]].to_numpy()
-    sd_deg = estimates[["gaze_x_sd_deg", "gaze_y_sd_deg"]].to_numpy()
-    shut_probability = estimates["shut_probability"].to_numpy()
+    gaze_deg = np.column_stack([estimates["gaze_x_deg"], estimates["gaze_y_deg"]])
+    sd_deg = np.column_stack([estimates["gaze_x_sd_deg"], estimates["gaze_y_sd_deg"]])
+    shut_probability = estimates["shut_probability"]
     face = ~np.isnan(shut_probability)
     # Nothing is carried from one stretch to the next.
     breaks = (np.diff(estimates["shot"]) != 0) | np.diff(face) | (durations_s[:-1] > LONGEST_STEP_S)
     stretches = np.concatenate([[0], np.cumsum(breaks)])
 
-    openness = estimates["eye_openness"].to_numpy()
-    lids = read_lids(shut_probability, openness, edges_s, settings.longest_blink_ms / 1000)
+    lids = read_lids(shut_probability, estimates["eye_openness"], edges_s, settings.longest_blink_ms / 1000)
     clear = face & ~lids.moving
     centre_deg = own_centre_deg(gaze_deg[clear], durations_s[clear], settings.center_shift_deg)
     raw = np.zeros((len(face), len(DIRECTIONS)), np.float32)
@@ -50,10 +48,10 @@ def label_frames(estimates: pd.DataFrame, settings: Settings) -> tuple[pd.DataFr
     confidence = np.select([labels == NO_FACE, labels == CLOSED], [np.nan, shut_probability], of_label)
     raw_labels = np.select([~face, lids.shut], [NO_FACE, CLOSED], raw.argmax(axis=1))
     spelled = np.array(names(settings.viewpoint), object)
-    labelled = estimates.assign(
-        label=spelled[labels],
-        raw_label=spelled[raw_labels],
-        confidence=confidence.round(3),
-        eyes_closed=pd.arrays.IntegerArray(lids.shut.astype(np.int64), ~face),
-    )
-    return labelled, centre_deg
+    columns = {
+        "label": spelled[labels],
+        "raw_label": spelled[raw_labels],
+        "confidence": confidence.round(3),
+        "eyes_closed": np.where(face, lids.shut, np.nan),
+    }
+    return estimates | columns, centre_deg

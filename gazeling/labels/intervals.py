@@ -1,43 +1,56 @@
 """From labelled frames to the intervals of the tiers."""
 
 import numpy as np
-import pandas as pd
 
-from gazeling.arrays import Floats
+from gazeling.arrays import Floats, Table
 from gazeling.labels.frames import frame_edges_s
-from gazeling.labels.runs import true_runs
+from gazeling.labels.runs import runs, true_runs
 from gazeling.labels.scheme import contact
 
 Interval = tuple[float, float, str]  # start and end in seconds, and the label
 
 
-def looks_table(frames: pd.DataFrame) -> pd.DataFrame:
+def looks_table(frames: Table) -> Table:
     """A row for each interval of one person's gaze tier, with the prosody and movement within it."""
-    look = (frames["label"] != frames["label"].shift()).cumsum()
-    measured = frames.assign(power=10 ** (frames["intensity_db"] / 10))
-    looks = measured.groupby(look).agg(
-        person=("person", "first"),
-        label=("label", "first"),
-        start_s=("time_s", "first"),
-        end_s=("end_s", "last"),
-        frames=("frame", "size"),
-        confidence=("confidence", "mean"),
-        f0_hz=("f0_hz", "mean"),
-        f0_sd_hz=("f0_hz", "std"),
-        intensity_db=("power", "mean"),  # Praat's default too averages energy, not decibels
-        movement=("movement", "mean"),
-    )
-    looks.insert(4, "duration_s", (looks["end_s"] - looks["start_s"]).round(6))
-    looks["intensity_db"] = 10 * np.log10(looks["intensity_db"])
-    decimals = {"confidence": 3, "f0_hz": 2, "f0_sd_hz": 2, "intensity_db": 2, "movement": 4}
-    return looks.round(decimals).reset_index(drop=True)
+    starts, stops = np.array(runs(frames["label"])).T
+    start_s, end_s = frames["time_s"][starts], frames["end_s"][stops - 1]
+
+    def mean(values: Floats, spent: int = 0) -> Floats:
+        """Over the frames of each look that have a value, less `spent` degrees of freedom."""
+        counts = np.add.reduceat(~np.isnan(values), starts, dtype=float) - spent
+        means: Floats = np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts > 0, counts, np.nan)
+        return means
+
+    f0_hz = mean(frames["f0_hz"])
+    f0_variance = mean((frames["f0_hz"] - np.repeat(f0_hz, stops - starts)) ** 2, spent=1)
+    return {
+        "person": frames["person"][starts],
+        "label": frames["label"][starts],
+        "start_s": start_s,
+        "end_s": end_s,
+        "duration_s": (end_s - start_s).round(6),
+        "frames": stops - starts,
+        "confidence": mean(frames["confidence"]).round(3),
+        "f0_hz": f0_hz.round(2),
+        "f0_sd_hz": np.sqrt(f0_variance).round(2),
+        # Praat too averages energy by default, not decibels.
+        "intensity_db": (10 * np.log10(mean(10 ** (frames["intensity_db"] / 10)))).round(2),
+        "movement": mean(frames["movement"]).round(4),
+    }
 
 
-def gaze_intervals(looks: pd.DataFrame) -> list[Interval]:
+def label_shares(looks: Table) -> dict[str, float]:
+    """Each label's share of the time, largest first."""
+    labels, which = np.unique(looks["label"], return_inverse=True)
+    shares = np.bincount(which, looks["duration_s"])
+    return {labels[index]: float(shares[index] / shares.sum()) for index in np.argsort(-shares)}
+
+
+def gaze_intervals(looks: Table) -> list[Interval]:
     return list(zip(looks["start_s"], looks["end_s"], looks["label"], strict=True))
 
 
-def contact_intervals(looks: pd.DataFrame) -> list[Interval]:
+def contact_intervals(looks: Table) -> list[Interval]:
     intervals: list[Interval] = []
     for start_s, end_s, label in gaze_intervals(looks):
         if value := contact(label):
@@ -47,8 +60,7 @@ def contact_intervals(looks: pd.DataFrame) -> list[Interval]:
     return intervals
 
 
-def blink_intervals(frames: pd.DataFrame) -> list[Interval]:
-    edges_s: Floats = frame_edges_s(frames)
-    shut = frames["eyes_closed"].to_numpy(bool, na_value=False)
-    blinking = shut & ~frames["label"].isin(["closed", "no-face"]).to_numpy()
+def blink_intervals(frames: Table) -> list[Interval]:
+    edges_s = frame_edges_s(frames)
+    blinking = (frames["eyes_closed"] == 1) & ~np.isin(frames["label"], ["closed", "no-face"])
     return [(edges_s[start], edges_s[stop], "blink") for start, stop in true_runs(blinking)]

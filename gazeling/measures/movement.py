@@ -7,10 +7,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gazeling.arrays import Flags, Floats
+from gazeling.faces.geometry import SPAN
 from gazeling.media.frame import Frame
 
 ROWS_COMPARED = 90  # a mean needs no more, and every row would cost a read of the whole frame
 SMALLEST_CUT_PERCENT = 1.5
+SMALLEST_JUMP_SPANS = 0.3
 CUT_OVER_NEIGHBOURS = 2.0
 NEIGHBOURHOOD_S = 0.2
 
@@ -26,10 +28,21 @@ def movement_percent(before: Frame | None, frame: Frame) -> float:
 
 def find_cuts(movement: Floats, times_s: Floats) -> Flags:
     """The first frame of each new shot: one that changes far more than those around it."""
-    if len(movement) < 2:
-        return np.zeros(len(movement), bool)
+    return _stands_out(movement, times_s, SMALLEST_CUT_PERCENT)
+
+
+def find_jumps(poses: Floats, times_s: Floats) -> Flags:
+    """Jump cuts, which leave the room as it was and move the face."""
+    steps_spans = np.hypot(*np.diff(poses[:, :SPAN], axis=0).T) / poses[1:, SPAN]
+    return _stands_out(np.append(0, steps_spans), times_s, SMALLEST_JUMP_SPANS)
+
+
+def _stands_out(changes: Floats, times_s: Floats, smallest: float) -> Flags:
+    if len(changes) < 2:
+        return np.zeros(len(changes), bool)
     reach = int(np.clip(round(NEIGHBOURHOOD_S / np.median(np.diff(times_s))), 2, 50))
-    known = np.nan_to_num(movement)
+    known = np.nan_to_num(changes)
     highest = sliding_window_view(np.pad(known, reach), reach).max(axis=1)
     around = np.maximum(highest[: len(known)], highest[reach + 1 :])
-    return (known > SMALLEST_CUT_PERCENT) & (known > CUT_OVER_NEIGHBOURS * around)
+    flags: Flags = (known > smallest) & (known > CUT_OVER_NEIGHBOURS * around)
+    return flags

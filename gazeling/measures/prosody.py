@@ -13,7 +13,8 @@ from gazeling.arrays import Floats
 from gazeling.media.sound import Block, read_sound
 
 STEP_S = 0.01
-PIECE_S = 20.0
+PIECE_S = 15.0
+MOST_SAMPLES_KEPT = 8_000_000  # 32 MB; about three minutes
 # Pieces overlap by twice this, so that Praat's path through the candidates has settled at the join.
 MARGIN_S = 0.25
 SILENCE_THRESHOLD = 0.03  # Praat's default, as a share of the peak of the whole sound
@@ -48,22 +49,33 @@ def measure_prosody(
     def blocks() -> Iterator[Block]:
         return takewhile(lambda _: not stop.is_set(), read_sound(path))
 
-    # Praat judges silence against the loudest moment of the whole sound, so that is found first.
-    peak = max((_peak(block.samples) for block in blocks()), default=0)
+    # Praat judges silence against the loudest moment of the whole sound, and centres its frames on
+    # the whole, so both are found first. A short sound is kept; a long one is read again.
+    peak, start_s, end_s, samples = 0.0, np.inf, 0.0, 0
+    kept: list[Block] = []
+    for block in blocks():
+        peak, start_s, end_s = max(peak, _peak(block.samples)), min(start_s, block.start_s), block.end_s
+        samples += len(block.samples)
+        kept.append(block)
+        if samples > MOST_SAMPLES_KEPT:
+            kept.clear()
+
     f0: list[Floats] = []
     intensity: list[Floats] = []
-    for piece, from_s, to_s in _pieces(blocks()) if peak else ():
-        shortest_s = max(PERIODS_PER_WINDOW / f0_floor_hz, INTENSITY_WINDOW_S) + STEP_S
-        if piece.end_s - piece.start_s < shortest_s or not (piece_peak := _peak(piece.samples)):
+    f0_window_s = PERIODS_PER_WINDOW / f0_floor_hz
+    for piece, from_s, to_s in _pieces(kept or blocks()) if peak else ():
+        too_short = piece.end_s - piece.start_s < max(f0_window_s, INTENSITY_WINDOW_S) + 3 * STEP_S
+        if too_short or stop.is_set() or not (piece_peak := _peak(piece.samples)):
             continue
-        sound = parselmouth.Sound(piece.samples.astype(np.float64), piece.rate_hz, piece.start_s)
-        pitch = sound.to_pitch_ac(
+        pitch = _in_step(piece, start_s, end_s, f0_window_s).to_pitch_ac(
             time_step=STEP_S,
             pitch_floor=f0_floor_hz,
             pitch_ceiling=f0_ceiling_hz,
             silence_threshold=SILENCE_THRESHOLD * peak / piece_peak,
         )
-        loudness = sound.to_intensity(INTENSITY_FLOOR_HZ, STEP_S)
+        loudness = _in_step(piece, start_s, end_s, INTENSITY_WINDOW_S).to_intensity(
+            INTENSITY_FLOOR_HZ, STEP_S
+        )
         for parts, times_s, values, lowest in (
             (f0, pitch.xs(), pitch.selected_array["frequency"], 0),
             (intensity, loudness.xs(), loudness.values[0], QUIETEST_DB),
@@ -71,6 +83,31 @@ def measure_prosody(
             rows = np.column_stack([times_s, np.where(values > lowest, values, np.nan)])
             parts.append(rows[(times_s >= from_s) & (times_s < to_s)])
     return _contour(f0), _contour(intensity)
+
+
+def _in_step(piece: Block, whole_start_s: float, whole_end_s: float, window_s: float) -> parselmouth.Sound:
+    """The piece, trimmed by under two steps so that Praat's frames fall where they would in the whole.
+
+    Frames 3 ms off change whether one in thirty is voiced.
+    """
+
+    def first_frame_s(start_s: float, length_s: Floats | float) -> Floats:
+        steps = np.floor((length_s - window_s) / STEP_S)
+        return np.asarray(start_s + (length_s - steps * STEP_S) / 2)
+
+    wanted_s = first_frame_s(whole_start_s, whole_end_s - whole_start_s)
+    trims = np.arange(round(STEP_S * piece.rate_hz))
+    # Trimming the end moves the frames by up to half a step; the start supplies the other half.
+    choices = []
+    for head in (0, len(trims) // 2):
+        got_s = first_frame_s(
+            piece.start_s + head / piece.rate_hz, (len(piece.samples) - head - trims) / piece.rate_hz
+        )
+        miss_s = np.abs((got_s - wanted_s + STEP_S / 2) % STEP_S - STEP_S / 2)
+        choices.append((miss_s.min(), head, int(miss_s.argmin())))
+    _, head, tail = min(choices)
+    samples = piece.samples[head : len(piece.samples) - tail].astype(np.float64)
+    return parselmouth.Sound(samples, piece.rate_hz, piece.start_s + head / piece.rate_hz)
 
 
 def _peak(samples: Floats) -> float:

@@ -10,8 +10,11 @@ from gazeling.arrays import Floats
 from gazeling.media.container import Clock, decode, open_container
 
 BLOCK_S = 1.0
-# Containers round their timestamps; a smaller slip than this is not a gap in the sound.
+# Containers round their timestamps and browsers' recordings jitter, so a small slip between the
+# samples and the timestamps is a gap in the sound only if it lasts.
 SLIP_TOLERATED_S = 0.015
+LARGEST_JITTER_S = 0.1
+LONGEST_JITTER_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,18 @@ def read_sound(path: Path) -> Iterator[Block]:
             return
         clock = Clock(container, stream)
         queue, kind = av.AudioFifo(), None
-        start_s = end_s = 0.0
+        start_s = end_s = in_step_s = 0.0
         continues = False
         for frame in decode(container, stream, lambda: None):
             time_s = clock.seconds(frame.pts, end_s)
             frame_kind = frame.sample_rate, frame.format.name, frame.layout.name
-            if frame_kind != kind or abs(time_s - end_s) > SLIP_TOLERATED_S:
+            if (slip_s := abs(time_s - end_s)) <= SLIP_TOLERATED_S:
+                in_step_s = end_s
+            if frame_kind != kind or slip_s > LARGEST_JITTER_S or end_s - in_step_s > LONGEST_JITTER_S:
                 if rest := queue.read():
                     yield _block(rest, start_s, continues)
-                queue, kind, start_s, end_s, continues = av.AudioFifo(), frame_kind, time_s, time_s, False
+                queue, kind, continues = av.AudioFifo(), frame_kind, False
+                start_s = end_s = in_step_s = time_s
             end_s += frame.samples / frame.sample_rate
             frame.pts = None  # or the queue would refuse the slips tolerated here
             queue.write(frame)
@@ -59,4 +65,4 @@ def _block(frame: av.AudioFrame, start_s: float, continues: bool) -> Block:
         frame = av.AudioResampler("flt").resample(frame)[0]
     values = frame.to_ndarray()
     channels = values if frame.format.is_planar else values.reshape(frame.samples, -1).T
-    return Block(start_s, frame.sample_rate, channels.mean(axis=0), continues)
+    return Block(start_s, frame.sample_rate, np.nan_to_num(channels.mean(axis=0)), continues)

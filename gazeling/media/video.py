@@ -1,7 +1,7 @@
 """Streams the frames of a video."""
 
-import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +20,12 @@ FALLBACK_RATE_HZ = 25
 # A file may promise a little more than it holds without being damaged.
 SHORTFALL_TOLERATED_S = 0.5
 # Each decoding thread holds frames of its own; this many pixels among them bounds the memory.
-DECODING_PIXELS = 8 * 1920 * 1080
+DECODING_PIXELS = 6 * 1920 * 1080
+DECODING_THREADS = 6
+# These have an index of key frames, and one clock from start to end.
+INDEXED_FORMATS = ("mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm")
+SHORTEST_SPLIT_S = 4
+LARGEST_IMBALANCE = 0.12  # share of the length between the middle and the key frame
 LUMA_FIRST = frozenset(
     ["gray", "nv12", "nv21", "yuv410p", "yuv411p"]
     + [f"yuv{kind}{sampling}p" for kind in ("", "j", "a") for sampling in (420, 422, 440, 444)]
@@ -38,15 +43,12 @@ class Video:
         except MediaError:
             self._container.close()
             raise
-        stream = self._stream
-        pixels = max(stream.width * stream.height, 1)
-        stream.thread_type = "AUTO"
-        # More threads than cores, so that decoding runs ahead while faces are analysed.
-        stream.thread_count = min(max(os.cpu_count() or 1, 8), max(DECODING_PIXELS // pixels, 2), 16)
-        self._clock = Clock(self._container, stream)
+        self._clock = Clock(self._container, self._stream)
         self._reformatter = VideoReformatter()
         self._damage_s: list[float] = []
-        self.promised_end_s = self._promised_end_s()
+        self._promised_s = self._promised_end_s()
+        # Where the picture's own length is not stated, that of the whole file is a fair guess.
+        self.length_s = self._promised_s or (self._container.duration or 0) / av.time_base or None
         self.end_s = 0.0  # of the last frame read
         self.size_px = (0, 0)
 
@@ -56,11 +58,44 @@ class Video:
     def __exit__(self, *_: object) -> None:
         self._container.close()
 
-    def frames(self) -> Iterator[Frame]:
+    def seek_middle(self) -> float | None:
+        """Go to the key frame nearest the middle and give its time, or None where that is of no use."""
+        stream, length_s = self._stream, self.length_s or 0
+        if (
+            self._container.format.name not in INDEXED_FORMATS
+            or length_s < SHORTEST_SPLIT_S
+            or not stream.time_base
+        ):
+            return None
+        middle = int((self._clock.origin_s + length_s / 2) / stream.time_base)
+        keys_s = {}
+        for backward in (True, False):
+            with suppress(av.FFmpegError):
+                self._container.seek(middle, stream=stream, backward=backward)
+                if (timestamp := next(self._container.demux(stream)).pts) is not None:
+                    keys_s[backward] = self._clock.seconds(timestamp, 0)
+        backward = min(keys_s, key=lambda side: abs(keys_s[side] - length_s / 2), default=True)
+        if abs(keys_s.get(backward, 0) / length_s - 0.5) > LARGEST_IMBALANCE:
+            return None
+        self._container.seek(middle, stream=stream, backward=backward)
+        return keys_s[backward]
+
+    def continue_with(self, later: "Video") -> None:
+        """Take as read what another reader of this file found beyond this one's last frame."""
+        self._damage_s += [time_s for time_s in later._damage_s if time_s >= self.end_s]
+        self._clock.joins += later._clock.joins
+        self.end_s = later.end_s
+
+    def frames(self, threads: int) -> Iterator[Frame]:
+        # Beyond one, spare threads let decoding run ahead while faces are analysed.
+        most = max(DECODING_PIXELS // max(self._stream.width * self._stream.height, 1), 2)
+        self._stream.thread_type = "AUTO"
+        self._stream.thread_count = min(DECODING_THREADS, most) if threads > 1 else 1
         usual_s = 1 / float(self._stream.guessed_rate or FALLBACK_RATE_HZ)
         tick_s = float(self._stream.time_base or usual_s)
         layouts: dict[tuple[int, int, bool], Floats] = {}
-        index, last_s, upright = -1, -np.inf, np.eye(3)
+        upright: Floats = np.eye(3)
+        index, last_s = -1, -np.inf
         for index, decoded in enumerate(decode(self._container, self._stream, self._note_damage)):
             time_s = self._clock.seconds(self._timestamp(decoded, round(usual_s / tick_s)), self.end_s)
             if time_s <= last_s:
@@ -82,9 +117,9 @@ class Video:
 
     def warnings(self) -> list[str]:
         found = []
-        if self.promised_end_s and self.end_s < self.promised_end_s - SHORTFALL_TOLERATED_S:
+        if self._promised_s and self.end_s < self._promised_s - SHORTFALL_TOLERATED_S:
             found.append(
-                f"the file is truncated: reading stopped at {self.end_s:.2f} s of {self.promised_end_s:.2f} s"
+                f"the file is truncated: reading stopped at {self.end_s:.2f} s of {self._promised_s:.2f} s"
             )
         elif self._damage_s and self._damage_s[0] > self.end_s - SHORTFALL_TOLERATED_S:
             found.append(
@@ -153,7 +188,7 @@ def _orientation(decoded: av.VideoFrame, pixel_aspect: float) -> tuple[Floats, t
     """The matrix from shown pixels to fractions of the stored frame around its middle, and the shown size."""
     turn = np.eye(2)
     if (data := decoded.side_data.get("DISPLAYMATRIX")) is not None:
-        matrix = np.frombuffer(data, np.int32).reshape(3, 3)[:2, :2].T  # type: ignore[call-overload]
+        matrix = np.frombuffer(data, np.int32).reshape(3, 3)[:2, :2].T
         if np.linalg.det(matrix):
             turn = matrix / np.linalg.norm(matrix, axis=0)
     square_px = np.array([decoded.width * pixel_aspect, decoded.height])
@@ -166,4 +201,7 @@ def _orientation(decoded: av.VideoFrame, pixel_aspect: float) -> tuple[Floats, t
 
 def _to_stored(upright: Floats, width: int, height: int, interlaced: bool) -> Floats:
     rows = 0.5 if interlaced else 1
-    return np.array([[width, 0, (width - 1) / 2], [0, height * rows, (height - 1) / 2 * rows]]) @ upright
+    matrix: Floats = (
+        np.array([[width, 0, (width - 1) / 2], [0, height * rows, (height - 1) / 2 * rows]]) @ upright
+    )
+    return matrix

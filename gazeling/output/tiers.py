@@ -1,7 +1,6 @@
 """Which tiers a person gets, and what their labels mean."""
 
-import pandas as pd
-
+from gazeling.arrays import Table
 from gazeling.labels.intervals import blink_intervals, contact_intervals, gaze_intervals
 from gazeling.labels.scheme import DIRECTIONS
 from gazeling.output.eaf import Tier, Vocabulary
@@ -15,8 +14,8 @@ CONTACT = Vocabulary(
 BLINKS = Vocabulary("gazeling-blinks", "Blinks", {"blink": "Both eyes shut briefly"})
 
 
-def person_tiers(person: str, frames: pd.DataFrame, looks: pd.DataFrame, viewpoint: str) -> list[Tier]:
-    sides = SIDES[viewpoint]
+def person_tiers(frames: Table, looks: Table, viewpoint: str) -> list[Tier]:
+    person, sides = frames["person"][0], SIDES[viewpoint]
     gaze = Vocabulary(
         "gazeling-gaze",
         f"Gaze relative to the camera, whatever the head does. Left and right are {sides}.",

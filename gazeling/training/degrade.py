@@ -14,7 +14,7 @@ def degrade(picture: Picture, rng: np.random.Generator, smallest_scale: float) -
     chance = rng.random(6)
     if chance[0] < 0.25:
         picture = cv2.createCLAHE(rng.uniform(1, 3), (2, 2)).apply(picture)
-    lit = cv2.LUT(picture, LEVELS ** np.float32(np.exp(rng.normal(0, 0.3))))
+    lit: Picture = cv2.LUT(picture, LEVELS ** np.float32(np.exp(rng.normal(0, 0.3))))
     lamp = np.exp(rng.normal(0, rng.uniform(0, 0.3), (3, 4))).astype(np.float32)
     lit *= cv2.resize(lamp, (width, height))
     # Exposure from dim to burnt out.

@@ -4,12 +4,13 @@ import logging
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 
-from gazeling.network import onnxruntime  # imported there with its telemetry off
+import gazeling.network  # noqa: F401 (turns ONNX Runtime's telemetry off before it is imported)
 from gazeling.output.files import write_together
 from gazeling.training.convnet import ConvNet
 from gazeling.training.loop import Draw, Run, draw_batch
@@ -21,7 +22,7 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
     from onnxruntime import quantization
 
     pictures, _ = draw_batch(draw, np.random.default_rng(run.seed), CALIBRATION_PICTURES)
-    batches = iter(pictures.split(64))
+    batches = iter(torch.split(pictures, 64))
 
     class Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         def get_next(self) -> dict[str, object] | None:
@@ -58,7 +59,7 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
         logging.disable(logging.NOTSET)
     # The exporter's notes hold stack traces, with the paths of whoever trained.
     graph = model.graph
-    for part in (
+    parts: tuple[Any, ...] = (
         model,
         graph,
         *graph.node,
@@ -66,8 +67,8 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
         *graph.output,
         *graph.value_info,
         *graph.initializer,
-    ):
+    )
+    for part in parts:
         part.ClearField("metadata_props")
     packed = model.SerializeToString()
-    onnxruntime.InferenceSession(packed)
     write_together({run.out: lambda file: file.write(packed)}, force)

@@ -1,6 +1,5 @@
 """Draws training pictures for the gaze network."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
 from gazeling.gaze.rectify import EYE_VIEW
 from gazeling.training.datasets import LIDS, FaceSet
 from gazeling.training.degrade import cover, degrade
-from gazeling.training.eye_warps import lower_lids, turn_eyes
+from gazeling.training.eye_warps import lower_lids, turn_eyes, widen_eyes
 from gazeling.training.face_samples import displaced
 from gazeling.training.wild_labels import mend
 
@@ -22,8 +21,8 @@ GRID = np.stack(np.meshgrid(np.arange(VIEW.width_px), np.arange(VIEW.height_px))
 STORED_SPAN_PX = 125  # larger pictures are shrunk once, so that sampling them does not alias
 SMALLEST_SPAN_PX = 36
 # Openness, in hundredths of the eye span. Between these, the landmarks cannot tell shut from open.
-SURELY_SHUT, SURELY_OPEN = 1.0, 3.5
-TURNED_SHARE = float(os.environ.get("TURN", 0.4))
+SURELY_SHUT, SURELY_OPEN = 1.0, 2.6
+SHUT_SHARE, TURNED_SHARE, WIDENED_SHARE = 0.08, 0.3, 0.3
 
 # The targets. NaN marks one that is not known.
 GAZE_DEG, GAZE_WEIGHT, SHUT, OPENNESS = slice(0, 2), 2, 3, 4
@@ -87,17 +86,21 @@ class EyeSamples:
 
         maps, kind = GRID.copy(), rng.random()
         if target[OPENNESS] > 5 and abs(face.head_deg[0]) < 35:
-            if kind < 0.08:
+            if kind < SHUT_SHARE:
                 share = rng.uniform(0.4, 1.15)
                 lower_lids(maps, eyes, VIEW.span_px, min(share, 1))
                 target[GAZE_WEIGHT], target[OPENNESS] = 0, target[OPENNESS] * max(1 - share, 0)
                 target[SHUT] = 1 if share > 0.8 else np.nan
-            elif kind < 0.08 + TURNED_SHARE:
+            elif kind < SHUT_SHARE + TURNED_SHARE:
                 turn_deg = rng.normal((0, 4), (10, 9)).clip(-18, 18)
                 in_head_deg = gaze_deg - face.head_deg
                 if max(np.abs(in_head_deg).max(), np.abs(in_head_deg + turn_deg).max()) < 32:
                     turn_eyes(maps, eyes, VIEW.span_px, turn_deg)
                     gaze_deg, target[OPENNESS] = gaze_deg + turn_deg, np.nan
+            elif kind < SHUT_SHARE + TURNED_SHARE + WIDENED_SHARE and gaze_deg[1] > face.head_deg[1] - 12:
+                lift_spans = rng.uniform(-0.012, 0.032)
+                widen_eyes(maps, eyes, VIEW.span_px, lift_spans)
+                target[OPENNESS] += 100 * lift_spans
         x, y = (float(a) * maps[0] + float(b) * maps[1] + float(c) for a, b, c in transform[:2])
         picture = cv2.remap(face.picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 

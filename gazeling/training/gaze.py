@@ -75,7 +75,7 @@ def figures(model: GazeEstimator, held_out: Sequence[Eyes]) -> dict[str, float]:
         sd_deg = np.column_stack([said["gaze_x_sd_deg"], said["gaze_y_sd_deg"]])[judged]
         found["mean_error_deg"] = np.linalg.norm(error_deg, axis=1).mean()
         found["mean_x_error_deg"], found["mean_y_error_deg"] = np.abs(error_deg).mean(axis=0)
-        found["within_one_sd"] = np.mean(np.abs(error_deg) < sd_deg)
+        found["within_one_sd"] = float(np.mean(np.abs(error_deg) < sd_deg))
     if (judged := ~np.isnan(targets[:, SHUT])).any():
         found["shut_or_open_right"] = np.mean(
             (said["shut_probability"] > 0.5)[judged] == targets[judged, SHUT]

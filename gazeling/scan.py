@@ -1,0 +1,170 @@
+"""The pass over a video's frames: movement, every face, and its gaze.
+
+Decoding is most of the work, and two decoders on a half each need a fifth less processor time than
+one decoder on two threads. So a video is read in two lanes where it can be. The first lane reads on
+into the second until both show the same picture and face; if they never do, it reads to the end.
+The lanes depend on the video alone, so the number of cores never changes a result.
+"""
+
+import os
+import threading
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from gazeling.arrays import Floats
+from gazeling.errors import MediaError
+from gazeling.faces.detect import Detector
+from gazeling.faces.dlib_points import DlibPoints
+from gazeling.faces.geometry import SPAN, distance
+from gazeling.faces.landmarks import FIT_WIDTH, POSE, Landmarks
+from gazeling.faces.track import BATCH, SAME_FACE, Tracker
+from gazeling.gaze.estimate import GazeEstimator
+from gazeling.measures.movement import movement_percent
+from gazeling.media.frame import Frame
+from gazeling.media.video import Video
+
+Progress = Callable[[float, float | None], object]  # seconds done, and seconds in all where known
+
+# A track is an array with a row for each of a run of frames.
+FRAME, FIT, GAZE = 0, slice(1, 1 + FIT_WIDTH), slice(1 + FIT_WIDTH, None)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Models:
+    def __init__(self, gaze: Path | None, landmarks: Path | None) -> None:
+        self.gaze = GazeEstimator(gaze)
+        self.landmarks = Landmarks()
+        self.points = DlibPoints(landmarks) if landmarks else None
+        self.detector = Detector()
+        self.descriptions = {"gaze": self.gaze.description, "landmarks": self.landmarks.description}
+        if self.points:
+            self.descriptions["dlib_points"] = self.points.description
+
+
+@dataclass(frozen=True)
+class Scan:
+    edges_s: Floats  # the start of each frame, and the end of the last
+    movement: Floats
+    tracks: list[Floats]
+    size_px: tuple[int, int]
+    warnings: list[str]
+
+
+class _Lane:
+    def __init__(self, video: Video, models: Models, threads: int) -> None:
+        self.video, self._models = video, models
+        self._frames = video.frames(threads)
+        self._tracker = Tracker(models.landmarks, models.detector)
+        self._before: Frame | None = None
+        self.times_s: list[float] = []
+        self.movement: list[float] = []
+        self.pieces: dict[int, list[Floats]] = defaultdict(list)  # of each track
+
+    def step(self) -> bool:
+        """Analyse the next few frames. False when there are none."""
+        batch = []
+        for frame in islice(self._frames, BATCH):
+            self.times_s.append(frame.time_s)
+            self.movement.append(movement_percent(self._before, frame))
+            batch.append(frame)
+            self._before = frame
+        for seen in self._tracker.advance(batch) if batch else ():
+            fits = self._models.points(seen.frames, seen.fits) if self._models.points else seen.fits
+            gaze = self._models.gaze(seen.frames, fits[:, POSE])
+            rows = np.column_stack([[frame.index for frame in seen.frames], fits, gaze])
+            self.pieces[seen.track].append(rows.astype(np.float32))
+        return bool(batch)
+
+    @property
+    def done_s(self) -> float:
+        return self.times_s[-1] - self.times_s[0] if self.times_s else 0
+
+    def tracks(self) -> dict[int, Floats]:
+        return {number: np.concatenate(self.pieces.pop(number)) for number in list(self.pieces)}
+
+    def latest_poses(self) -> dict[int, Floats]:
+        rows = {number: pieces[-1][-1] for number, pieces in self.pieces.items()}
+        return {number: row[FIT][POSE] for number, row in rows.items() if row[FRAME] == len(self.times_s) - 1}
+
+
+def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
+    stop = threading.Event()
+    with Video(video.path) as later, ThreadPoolExecutor(1) as pool:
+        seam_s = later.seek_middle()
+        threads = CORES if seam_s is None else CORES // 2
+        first, second = _Lane(video, models, threads), _Lane(later, models, threads)
+
+        def read_second() -> None:
+            with suppress(MediaError):  # nothing decodes from there; the first lane will see for itself
+                while seam_s is not None and not stop.is_set() and second.step():
+                    pass
+
+        def report() -> None:
+            if progress:
+                progress(first.done_s + second.done_s, video.length_s)
+
+        reading = pool.submit(read_second)
+        try:
+            while (seam_s is None or video.end_s <= seam_s) and first.step():
+                report()
+            while wait([reading], timeout=0.1).not_done:
+                report()
+            reading.result()
+        finally:
+            stop.set()
+        tracks = list(second.tracks().values())
+        while (meeting := _meeting(first, second, tracks)) is None and first.step():
+            report()
+        if meeting:
+            return _joined(first, second, tracks, *meeting)
+        edges_s = np.append(first.times_s, video.end_s)
+        return Scan(
+            edges_s, np.array(first.movement), [*first.tracks().values()], video.size_px, video.warnings()
+        )
+
+
+def _meeting(first: _Lane, second: _Lane, tracks: list[Floats]) -> tuple[int, dict[int, int]] | None:
+    """If the second lane can take over: its number for the latest frame, and which track continues which."""
+    frame = bisect_left(second.times_s, first.times_s[-1])
+    if (
+        second.times_s[frame : frame + 1] != first.times_s[-1:]
+        or second.movement[frame] != first.movement[-1]
+    ):
+        return None
+    if second.video.size_px != first.video.size_px:
+        return None
+    poses = first.latest_poses()
+    continued = {
+        later: number
+        for later, track in enumerate(tracks)
+        if 0 <= (row := frame - int(track[0, FRAME])) < len(track)
+        for number, pose in poses.items()
+        if distance(pose, track[row, FIT][POSE]) < SAME_FACE / 2
+    }
+    # A face that is turned away can be followed but not found afresh.
+    if poses and max(poses, key=lambda number: poses[number][SPAN]) not in continued.values():
+        return None
+    return frame, continued
+
+
+def _joined(first: _Lane, second: _Lane, tracks: list[Floats], frame: int, continued: dict[int, int]) -> Scan:
+    for later, track in enumerate(tracks):
+        if len(rest := track[track[:, FRAME] > frame]):
+            rest[:, FRAME] += len(first.times_s) - 1 - frame
+            first.pieces[continued.get(later, -1 - later)].append(rest)
+    first.video.continue_with(second.video)
+    return Scan(
+        np.concatenate([first.times_s, second.times_s[frame + 1 :], [second.video.end_s]]),
+        np.concatenate([first.movement, second.movement[frame + 1 :]]),
+        [*first.tracks().values()],
+        first.video.size_px,
+        first.video.warnings(),
+    )
