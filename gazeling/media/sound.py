@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import numpy as np
 
 from gazeling.arrays import Floats
 from gazeling.media.container import Clock, decode, open_container
