@@ -37,7 +37,7 @@ def estimate(
             stop.set()
     times_s = seen.edges_s[:-1]
     cuts = find_cuts(seen.movement, times_s)
-    speaker = _speaker_rows(seen, np.cumsum(cuts, dtype=np.int64))
+    speaker, other_faces = _speaker_rows(seen, np.cumsum(cuts, dtype=np.int64))
     cuts |= find_jumps(speaker[:, FIT][:, POSE], times_s)
     measured = {
         "time_s": times_s,
@@ -51,15 +51,24 @@ def estimate(
     rounded = {
         name: v.astype(float).round(DECIMALS.get(name, OTHER_DECIMALS)) + 0 for name, v in measured.items()
     }
-    return {"frame": np.arange(len(times_s)), **rounded, "shot": np.cumsum(cuts) + 1}, seen.warnings
+    return {
+        "frame": np.arange(len(times_s)),
+        **rounded,
+        "shot": np.cumsum(cuts) + 1,
+        "other_faces": other_faces,
+    }, seen.warnings
 
 
-def _speaker_rows(seen: Scan, shots: Integers) -> Floats:
+def _speaker_rows(seen: Scan, shots: Integers) -> tuple[Floats, Integers]:
+    """For each frame, the speaker's row of a track, and how many other faces were followed."""
     tracks = [Track(rows[:, FRAME].astype(int), rows[:, FIT]) for rows in seen.tracks]
     speaker = np.full((len(shots), GAZE.start + OUTPUTS), np.nan, np.float32)
     for number in reversed(main_speaker(tracks, shots, np.diff(seen.edges_s), seen.size_px[0])):
         speaker[tracks[number].frames] = seen.tracks[number]
-    return speaker
+    faces = np.zeros(len(shots), int)
+    for track in tracks:
+        faces[track.frames] += 1
+    return speaker, faces - ~np.isnan(speaker[:, FRAME])
 
 
 def _speaker_columns(speaker: Floats, size_px: tuple[int, int]) -> dict[str, Floats]:

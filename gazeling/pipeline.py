@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gazeling.arrays import Table
 from gazeling.estimates import estimate
 from gazeling.labels.frames import label_frames
-from gazeling.labels.intervals import label_shares, looks_table
+from gazeling.labels.intervals import looks_table
+from gazeling.labels.trust import face_warnings
 from gazeling.media.video import Video
 from gazeling.result import Result
 from gazeling.scan import Models, Progress
@@ -17,8 +17,6 @@ from gazeling.settings import Settings
 
 PERSON = "P1"
 FIRST_COLUMNS = ["frame", "time_s", "person", "label", "raw_label", "confidence", "gaze_x_deg", "gaze_y_deg"]
-SMALLEST_TRUSTED_FACE_PX = 70
-LARGEST_TRUSTED_SHARE = 0.2  # of frames in which the face is lost, or too small
 
 
 def annotate(
@@ -50,20 +48,5 @@ def annotate(
         settings=chosen,
         center_deg=(round(float(centre_deg[0]), 2), round(float(centre_deg[1]), 2)),
         models=models.descriptions,
-        warnings=(*warnings, *_face_warnings(frames, looks)),
+        warnings=(*warnings, *face_warnings(frames, looks)),
     )
-
-
-def _face_warnings(frames: Table, looks: Table) -> list[str]:
-    if (lost := label_shares(looks).get("no-face", 0)) == 1:
-        return ["no face was found; it must be turned roughly to the camera and at least 30 pixels wide"]
-    found = []
-    if lost > LARGEST_TRUSTED_SHARE:
-        found.append(f"the face is lost {lost:.0%} of the time, too often to trust shares of labels")
-    widths_px = frames["face_w"][~np.isnan(frames["face_w"])]
-    if (small := np.mean(widths_px < SMALLEST_TRUSTED_FACE_PX)) > LARGEST_TRUSTED_SHARE:
-        found.append(
-            f"the face is too small to trust (under {SMALLEST_TRUSTED_FACE_PX} pixels wide) "
-            f"in {small:.0%} of its frames"
-        )
-    return found

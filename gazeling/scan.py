@@ -27,7 +27,7 @@ from gazeling.faces.geometry import SPAN, distance
 from gazeling.faces.landmarks import FIT_WIDTH, POSE, Landmarks
 from gazeling.faces.track import BATCH, SAME_FACE, Tracker
 from gazeling.gaze.estimate import GazeEstimator
-from gazeling.measures.movement import movement_percent
+from gazeling.measures.movement import may_hold_cut, movement_percent
 from gazeling.media.frame import Frame
 from gazeling.media.video import Video
 
@@ -76,12 +76,14 @@ class _Lane:
             self.movement.append(movement_percent(self._before, frame))
             batch.append(frame)
             self._before = frame
-        for seen in self._tracker.advance(batch) if batch else ():
+        if not batch:
+            return False
+        for seen in self._tracker.advance(batch, may_hold_cut(self.movement, len(batch))):
             fits = self._models.points(seen.frames, seen.fits) if self._models.points else seen.fits
             gaze = self._models.gaze(seen.frames, fits[:, POSE])
             rows = np.column_stack([[frame.index for frame in seen.frames], fits, gaze])
             self.pieces[seen.track].append(rows.astype(np.float32))
-        return bool(batch)
+        return True
 
     @property
     def done_s(self) -> float:

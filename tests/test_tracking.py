@@ -53,6 +53,11 @@ def test_face_is_found_from_its_first_frame_after_nobody(tmp_path):
     assert "face is lost 80%" in result.warnings[0]
 
 
+def test_small_face_is_found_at_once_after_a_long_title(tmp_path):
+    frames = annotate(tmp_path, (scene() // 2, 411), (scene(("center", 300, 0.3)), 30)).frames
+    assert list(frames["label"] != "no-face") == spelled((False, 411), (True, 30))
+
+
 def test_recovers_from_a_hand_over_the_face(tmp_path):
     face = scene(("left", 480, 1))
     covered = cv2.ellipse(face.copy(), (480, 190), (115, 75), 10, 0, 360, (215, 170, 150), -1)
@@ -71,7 +76,9 @@ def test_bystander_never_stands_in_for_the_speaker(tmp_path, scale):
 def test_larger_passer_by_does_not_take_over(tmp_path):
     speaker = ("left", 300, 0.8)
     parts = (scene(speaker), 60), (scene(speaker, ("right", 700, 1)), 60), (scene(speaker), 60)
-    assert set(annotate(tmp_path, *parts).frames["label"]) == {"left"}
+    result = annotate(tmp_path, *parts)
+    assert set(result.frames["label"]) == {"left"}
+    assert "other faces are in view in 33%" in result.warnings[0]
 
 
 def test_small_face_is_found_and_warned_of(tmp_path):

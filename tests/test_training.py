@@ -1,6 +1,7 @@
 """Trains for a few steps on a face set made from the example's portrait."""
 
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from make_example import CORNER_PX, EYES_PX, TURNS_DEG, ZOOM, picture
 
 import gazeling
 from gazeling.cli import commands
+from gazeling.training import datasets
 from gazeling.training.wild_labels import mend
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -73,6 +75,14 @@ def test_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     unbroken, resumed = (loop.fit(gaze.build, draw, gaze.loss, run).state_dict() for _ in range(2))
     assert len(drawn) == 4 * (5 + 2)
     assert all(torch.equal(unbroken[name], resumed[name]) for name in unbroken)
+
+
+def test_labels_as_a_spreadsheet_saves_them(faces, tmp_path):
+    clean = datasets.read_face_set(faces)
+    saved = clean.table.rename(columns=str.title).to_csv(index=False, sep=";")
+    shutil.copytree(faces, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "labels.csv").write_text(f"My faces\n\n{saved};;\n", encoding="utf-8-sig")
+    assert np.allclose(datasets.read_face_set(tmp_path).poses(), clean.poses())
 
 
 def test_folder_that_is_no_face_set(tmp_path):

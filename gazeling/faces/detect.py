@@ -38,7 +38,7 @@ class Detector:
         self._hog = _load_hog()
         self._lock = threading.Lock()  # the detector keeps the picture in itself while it works
 
-    def __call__(self, frame: Frame, pixels: float) -> list[Floats]:
+    def __call__(self, frame: Frame, pixels: float, threshold: float = THRESHOLD) -> list[Floats]:
         """Rough poses of the faces in a copy of the frame with about that many pixels, likeliest first."""
         width, height = frame.size_px
         scale = min((pixels / (width * height)) ** 0.5, LARGEST_ENLARGEMENT)
@@ -49,7 +49,7 @@ class Detector:
             np.diag([1 / scale / over, 1 / scale / over, 1]), (size[0] * over, size[1] * over)
         )
         with self._lock:
-            boxes, _, _ = self._hog.run(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), 0, THRESHOLD)
+            boxes, _, _ = self._hog.run(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), 0, threshold)
         return [
             np.array(
                 [box.center().x, box.top() + EYE_LINE_IN_BOX * box.height(), SPANS_PER_BOX * box.width(), 0]

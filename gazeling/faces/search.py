@@ -16,21 +16,25 @@ LADDER = ((130_000, WAIT_S), (350_000, 3.0), (920_000, 8.0))
 # While someone is followed, only a face of about that size or more could be the main speaker.
 RIVAL_SIZE = 0.8
 RIVAL_WAIT_S = 6.0
-# The speaker may well be missing for this long after the start or a loss, or while all faces are still.
+# The speaker may well be missing for this long after a cut or a loss, or while all faces are still.
 ALERT_S = 2.0
 STILL_SPANS = 0.01
 
 
 class SearchPlan:
     def __init__(self) -> None:
-        self._searched_s = [-math.inf] * len(LADDER)
-        self._seen_s: float | None = None
-        self._alert_until_s = -math.inf
-        self._checked_s = -math.inf
+        self.start_over()
+        self._alert_until_s = self._thorough_s = -math.inf
         self._checked_poses: Sequence[Floats] = ()
 
     def raise_alert(self, time_s: float) -> None:
         self._alert_until_s = time_s + ALERT_S
+
+    def start_over(self) -> None:
+        """In a new shot anyone may be anywhere."""
+        self._searched_s = [-math.inf] * len(LADDER)  # when each size was last tried
+        self._seen_s: float | None = None  # when a face was last followed, or the shot began
+        self._checked_s = -math.inf
 
     def alert(self, time_s: float) -> bool:
         """Whether the speaker may well be missing from the faces being followed."""
@@ -41,10 +45,9 @@ class SearchPlan:
         now_s, shortest_s = frame.time_s, min(WAIT_S, max(history_s, SHORTEST_WAIT_S))
         if self._seen_s is None or not followed:
             self.raise_alert(now_s)
-        if self._seen_s is None:
+        if self._seen_s is None or followed:
             self._seen_s = now_s
         if followed:
-            self._seen_s = now_s
             return self._for_rivals(frame, followed) if now_s - self._checked_s >= shortest_s else []
         sizes = []
         for rung, (pixels, longest_s) in enumerate(LADDER):
@@ -60,8 +63,9 @@ class SearchPlan:
         self._checked_s, self._checked_poses = now_s, followed
         if still:
             self.raise_alert(now_s)
-        if not (self.alert(now_s) or now_s - self._searched_s[0] >= RIVAL_WAIT_S):
+        if thorough := now_s - self._thorough_s >= RIVAL_WAIT_S:
+            self._thorough_s = now_s
+        elif not self.alert(now_s):
             return []
-        self._searched_s[0] = now_s
         scale = SMALLEST_SPAN_PX / (RIVAL_SIZE * max(pose[SPAN] for pose in followed))
-        return [min(math.prod(frame.size_px) * scale**2, LADDER[0][0])]
+        return [min(math.prod(frame.size_px) * scale**2, LADDER[-1 if thorough else 0][0])]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gazeling.arrays import Flags, Floats, Integers
 from gazeling.faces.geometry import SPAN, X, distance
-from gazeling.faces.landmarks import HEAD_DEG, POSE
+from gazeling.faces.landmarks import HEAD_DEG, POSE, PRESENT
 
 SAME_SEAT = 1.0  # eye spans
 # Two faces are two people if they are in view together this long, or for this share of the lesser
@@ -19,6 +19,8 @@ SMALLEST_SIZE_RATIO = 0.6
 # A living head turns by at least this (standard deviation); a poster counts for a tenth.
 LIVELY_DEG = 1.5
 POSTER_WEIGHT = 0.1
+# Log odds. The landmark network is surer than this of most real faces, and of few look-alikes.
+PLAIN_FACE = 6.0
 
 
 @dataclass(frozen=True)
@@ -75,4 +77,5 @@ def main_speaker(tracks: Sequence[Track], shots: Integers, durations_s: Floats, 
 def _weight(track: Track, width_px: int) -> float:
     centrality = 1 - np.abs(track.fits[:, X] / width_px - 0.5)
     liveliness = np.clip(track.fits[:, HEAD_DEG].std(axis=0).max() / LIVELY_DEG, 0, 1) ** 2
-    return float((track.fits[:, SPAN] ** 2 * centrality).sum() * max(liveliness, POSTER_WEIGHT))
+    plainness = 1 / (1 + np.exp(PLAIN_FACE - track.fits[:, PRESENT]))
+    return float((track.fits[:, SPAN] ** 2 * centrality * plainness).sum() * max(liveliness, POSTER_WEIGHT))

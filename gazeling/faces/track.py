@@ -51,8 +51,10 @@ class Tracker:
         self._history: deque[Frame] = deque()
         self._poses_by_frame: dict[int, list[Floats]] = {}
 
-    def advance(self, frames: Sequence[Frame]) -> Iterator[Sighting]:
+    def advance(self, frames: Sequence[Frame], new_shot: bool) -> Iterator[Sighting]:
         """Sightings in these next frames, and in earlier ones for a face that has just been found."""
+        if new_shot:
+            self._plan.start_over()
         self._history.extend(frames)
         self._poses_by_frame |= {frame.index: [] for frame in frames}
         for track, pose in list(self._followed.items()):

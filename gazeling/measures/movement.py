@@ -1,6 +1,7 @@
 """Movement as frame difference (Voigt, Podesva and Jurafsky 2014), and the cuts that it reveals."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -24,6 +25,12 @@ def movement_percent(before: Frame | None, frame: Frame) -> float:
     rows = slice(None, None, max(len(frame.luma) // ROWS_COMPARED, 1))
     now = frame.luma[rows]
     return 100 * cv2.norm(now, before.luma[rows], cv2.NORM_L1) / (now.size * frame.white_range)
+
+
+def may_hold_cut(movement: Sequence[float], latest: int) -> bool:
+    """Whether one of the latest frames changes far more than those before; for use while reading."""
+    known = [0.0, *(0 if math.isnan(value) else value for value in movement[-3 * latest :])]
+    return max(known[-latest:]) > max(SMALLEST_CUT_PERCENT, CUT_OVER_NEIGHBOURS * max(known[:-latest]))
 
 
 def find_cuts(movement: Floats, times_s: Floats) -> Flags:

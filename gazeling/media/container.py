@@ -59,6 +59,8 @@ def _packets(container: InputContainer, stream: Any, on_damage: Callable[[], Non
     while errors < MOST_READ_ERRORS_IN_A_ROW:
         try:
             for packet in container.demux(stream):
+                if packet.is_corrupt:
+                    on_damage()
                 if packet.size:  # an empty one would tell the decoder that the stream has ended
                     errors = 0
                     yield packet

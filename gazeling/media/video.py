@@ -121,12 +121,13 @@ class Video:
             found.append(
                 f"the file is truncated: reading stopped at {self.end_s:.2f} s of {self._promised_s:.2f} s"
             )
-        elif self._damage_s and self._damage_s[0] > self.end_s - SHORTFALL_TOLERATED_S:
+        elif self._damage_s and self._damage_s[-1] > self.end_s - SHORTFALL_TOLERATED_S:
             found.append(
                 f"the file is truncated or damaged at its end: reading stopped at {self.end_s:.2f} s"
             )
-        elif self._damage_s:
-            found.append(f"the file is damaged, first near {self._damage_s[0]:.2f} s; check the labels there")
+        if seconds := sorted({int(s) for s in self._damage_s if s <= self.end_s - SHORTFALL_TOLERATED_S}):
+            places = ", ".join(map(str, seconds[:8])) + (" and more" if len(seconds) > 8 else "")
+            found.append(f"the picture is damaged at second {places}; check the labels that follow each")
         if self._clock.joins:
             found.append("the file's clock jumps back, as in joined recordings; times here count straight on")
         return found

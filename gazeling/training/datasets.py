@@ -1,5 +1,6 @@
 """Reads training data: face sets and Columbia's strips. corpora/README.md gives the formats."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -18,6 +19,7 @@ from gazeling.faces.geometry import POINTS, poses_from
 LIDS = tuple(f"{eye}_{point}" for eye in "lr" for point in ("up1", "up2", "low1", "low2"))
 COLUMBIA_NAME = re.compile(r"(?P<subject>\d+)_2m_(?P<head>-?\d+)P_(?P<y>-?\d+)V_(?P<x>-?\d+)H")
 POINTING_NAME = re.compile(r"personn?e?(\d\d)\d{3}[+-]")
+HEADER = re.compile(r'^ *"?file"? *([,;\t])', re.IGNORECASE | re.MULTILINE)  # and the separator after it
 HELD_OUT_ONE_IN = 10
 
 
@@ -75,12 +77,16 @@ def _axes(names: tuple[str, ...]) -> list[str]:
 def _read_table(path: Path, numbers: list[str]) -> pd.DataFrame:
     numbers = ["eye_span_3d", *_axes(LIDS), *numbers]
     try:
-        table = pd.read_csv(path, dtype=dict.fromkeys(numbers, float)).dropna(how="all")
+        text = path.read_text(encoding="utf-8-sig")
+        if not (header := HEADER.search(text)):
+            raise DataError(f"{path} has no header that starts with the column `file`")
+        table = pd.read_csv(io.StringIO(text[header.start() :]), sep=header[1], skipinitialspace=True)
+        table = table.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
+        if missing := [name for name in numbers if name not in table]:
+            raise DataError(f"{path} has no column `{missing[0]}`")
+        return table.astype(dict.fromkeys(numbers, float))
     except (OSError, ValueError) as error:
         raise DataError(f"cannot read {path}: {str(error).strip()}") from error
-    if missing := [name for name in ("file", *numbers) if name not in table]:
-        raise DataError(f"{path} has no column `{missing[0]}`; it must be comma-separated, header first")
-    return table
 
 
 def _read_pictures(table: pd.DataFrame, read: Callable[[str], bytes], folder: Path) -> dict[str, Picture]:

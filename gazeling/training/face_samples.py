@@ -1,6 +1,7 @@
 """Draws training pictures for the landmark network."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from gazeling.arrays import Floats, Picture
 from gazeling.errors import DataError
 from gazeling.faces import landmarks
+from gazeling.faces.detect import Detector
 from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
 from gazeling.media.frame import Frame
 from gazeling.training.datasets import FaceSet, is_held_out
@@ -17,6 +19,7 @@ VIEW = landmarks.FACE_VIEW.halved()
 MIRRORED_POINTS = [3, 2, 1, 0, 4, 6, 5, 7]
 EYES_PX = np.array([(VIEW.width_px - 1) / 2, VIEW.eye_line_px - 0.5])
 SCENE_SPANS = 4  # a picture this many eye spans wide has room for a crop without the face
+DECOY_PIXELS, DECOY_THRESHOLD = 300_000, -1.1
 # After the network's outputs come the weights of the landmark and the presence targets.
 FIT_WEIGHT, PRESENT_WEIGHT = landmarks.OUTPUTS, landmarks.OUTPUTS + 1
 
@@ -32,6 +35,10 @@ def displaced(pose: Floats, shift_spans: Floats, log_scale: float, turn: float) 
     return np.array(
         [*pose[:SPAN] + shift_spans * pose[SPAN], pose[SPAN] * np.exp(log_scale), pose[ROLL] + turn]
     )
+
+
+def _clear_of(boxes: Floats, place: Floats) -> bool:
+    return bool((np.abs(place - boxes[:, :2] - boxes[:, 2:] / 2) > 0.7 * boxes[:, 2:]).any(axis=1).all())
 
 
 class FaceSamples:
@@ -64,24 +71,30 @@ class FaceSamples:
         target = np.zeros(landmarks.OUTPUTS + 2)
         target[PRESENT_WEIGHT] = 1
         kind = rng.random()
-        if kind < 0.13:
+        if kind < 0.12 and self._decoys:
+            picture, pose = self._decoys[rng.integers(len(self._decoys))]
+            near = displaced(pose, rng.normal(0, 0.15, 2), rng.normal(0, 0.15), rng.normal(0, 0.2))
+            return degrade(
+                np.ascontiguousarray(cut(picture, near)[:, :: rng.choice([1, -1])]), rng, 0.4
+            ), target
+        if kind < 0.19:
             crop = self.background(rng)
-            if kind < 0.03:
+            if kind < 0.135:
                 crop = cover(crop, rng.uniform(0, 64, 2), rng.uniform(8, 40, 2), rng.uniform(0, 180), rng)[0]
-            elif kind < 0.08:
+            elif kind < 0.165:
                 crop = blend(self.background(rng), crop, self._window(rng.uniform(2, 24, 4)))
             return degrade(crop, rng, 0.4), target
 
         index = np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1])
         picture, pose, points, head_deg = self.faces[index]
-        if kind < 0.17:  # a part of a face, which is not one to follow
+        if kind < 0.22:  # a part of a face, which is not one to follow
             angle = rng.uniform(0, 2 * np.pi)
             shift = rng.uniform(0.9, 1.6) * np.array([np.cos(angle), np.sin(angle)])
             near = displaced(pose, shift, rng.uniform(-0.9, 0.1), rng.normal(0, 0.4))
             return degrade(cut(picture, near), rng, 0.4), target
 
         # Mostly as close as the last frame leaves it; sometimes as far off as a detector's box.
-        spread = 0.07 if kind < 0.7 else 0.2
+        spread = 0.07 if kind < 0.72 else 0.2
         shift = rng.normal(0, spread, 2).clip(-0.45, 0.45)
         near = displaced(pose, shift, rng.normal(0, spread * 0.9), rng.normal(0, spread * 1.4))
         to_view = np.linalg.inv(VIEW.transforms(near))[:2]
@@ -115,12 +128,23 @@ class FaceSamples:
         target[landmarks.OUT_HEAD_DEG] = head_deg
         return degrade(crop, rng, 0.4), target
 
+    @cached_property
+    def _decoys(self) -> list[tuple[Picture, Floats]]:
+        """Whatever in the scenes looks a little like a face to the detector, and is none."""
+        detector = Detector()
+        return [
+            (picture, pose)
+            for picture, boxes in self.scenes
+            for pose in detector(Frame.of_picture(picture), DECOY_PIXELS, DECOY_THRESHOLD)
+            if _clear_of(boxes, pose[:SPAN])
+        ]
+
     def background(self, rng: np.random.Generator) -> Picture:
         """A piece of a scene that is not centred on a face."""
         while True:
             picture, boxes = self.scenes[rng.integers(len(self.scenes))]
             place = rng.random(2) * picture.shape[::-1]
-            if (np.abs(place - boxes[:, :2] - boxes[:, 2:] / 2) > 0.7 * boxes[:, 2:]).any(axis=1).all():
+            if _clear_of(boxes, place):
                 span = min(picture.shape) * np.exp(rng.uniform(-3, -1))
                 return cut(picture, np.array([*place, span, rng.normal(0, 0.3)]))
 

@@ -47,7 +47,7 @@ def loss(out: Tensor, target: Tensor) -> Tensor:
     present = functional.binary_cross_entropy_with_logits(
         out[:, OUT_PRESENT], target[:, OUT_PRESENT], reduction="none"
     )
-    return masked_mean(fitted, target[:, FIT_WEIGHT]) + 2 * masked_mean(present, target[:, PRESENT_WEIGHT])
+    return masked_mean(fitted, target[:, FIT_WEIGHT]) + 4 * masked_mean(present, target[:, PRESENT_WEIGHT])
 
 
 def train(sets: Sequence[FaceSet], run: Run, force: bool) -> dict[str, dict[str, float]]:
