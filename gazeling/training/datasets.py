@@ -19,7 +19,7 @@ from gazeling.faces.geometry import POINTS, poses_from
 LIDS = tuple(f"{eye}_{point}" for eye in "lr" for point in ("up1", "up2", "low1", "low2"))
 COLUMBIA_NAME = re.compile(r"(?P<subject>\d+)_2m_(?P<head>-?\d+)P_(?P<y>-?\d+)V_(?P<x>-?\d+)H")
 POINTING_NAME = re.compile(r"personn?e?(\d\d)\d{3}[+-]")
-HEADER = re.compile(r'^ *"?file"? *([,;\t])', re.IGNORECASE | re.MULTILINE)  # and the separator after it
+HEADER = re.compile(r"^(?=.*eye_span_3d).*?([,;\t])", re.IGNORECASE | re.MULTILINE)  # and the separator after it
 HELD_OUT_ONE_IN = 10
 
 
@@ -79,10 +79,10 @@ def _read_table(path: Path, numbers: list[str]) -> pd.DataFrame:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if not (header := HEADER.search(text)):
-            raise DataError(f"{path} has no header that starts with the column `file`")
+            raise DataError(f"{path} has no header with the column `eye_span_3d`")
         table = pd.read_csv(io.StringIO(text[header.start() :]), sep=header[1], skipinitialspace=True)
         table = table.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
-        if missing := [name for name in numbers if name not in table]:
+        if missing := [name for name in ("file", *numbers) if name not in table]:
             raise DataError(f"{path} has no column `{missing[0]}`")
         return table.astype(dict.fromkeys(numbers, float))
     except (OSError, ValueError) as error:
