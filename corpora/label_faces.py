@@ -131,8 +131,9 @@ def known(kind: str, path: Path) -> dict[str, float]:
         return {"eyes_shut": 1}
     if kind == "pointing" and (match := POINTING_NAME.search(path.name)):
         # Its subjects stare at a marker in the named direction; +pan is the picture's left.
-        return {"gaze_x_deg": -int(match[2]), "gaze_y_deg": int(match[1]), "gaze_known": 1}
-    return {}
+        return {"gaze_x_deg": -int(match[2]), "gaze_y_deg": int(match[1]), "gaze_known": 1, "eyes_shut": 0}
+    # People busy with something, whose lids are low, are nearly always looking down at it.
+    return {"eyes_shut": 0} if kind == "scenes" else {}
 
 
 def main() -> None:

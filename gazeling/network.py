@@ -18,16 +18,17 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
+INPUTS = ("pictures", "hints")
 LARGEST_MODEL_BYTES = 1 << 30
 
 
 class Network:
-    """Takes grey pictures and gives a row of numbers for each.
+    """Takes grey pictures, and perhaps a row of hints for each, and gives a row of numbers for each.
 
     `job` names both the shipped file and the output that a replacement must have.
     """
 
-    def __init__(self, job: str, outputs: int, path: Path | None = None) -> None:
+    def __init__(self, job: str, inputs: int, outputs: int, path: Path | None = None) -> None:
         path = path or Path(str(resources.files("gazeling_models"))) / f"{job}.onnx"
         options = onnxruntime.SessionOptions()
         # The networks are too small to share out, and the decoder has a use for the other cores.
@@ -45,14 +46,14 @@ class Network:
             raise ModelError(f"{path} is not an ONNX model") from error
         given = [(item.name, item.shape[1:]) for item in self._session.get_outputs()]
         taken = self._session.get_inputs()
-        if given != [(job, [outputs])] or [item.name for item in taken] != ["pictures"]:
+        if given != [(job, [outputs])] or tuple(item.name for item in taken) != INPUTS[:inputs]:
             raise ModelError(f"{path} is not a {job} model; `gazeling train {job}` makes one")
         self._shape = tuple(taken[0].shape[1:])
         self.description = f"{path.name} sha256:{hashlib.sha256(weights).hexdigest()}"
 
-    def __call__(self, pictures: Sequence[Picture]) -> Floats:
+    def __call__(self, pictures: Sequence[Picture], *hints: Floats) -> Floats:
         batch = np.empty((len(pictures), *self._shape), np.uint8)
         for picture, slot in zip(pictures, batch, strict=True):
             cv2.resize(picture, self._shape[::-1], slot, interpolation=cv2.INTER_AREA)
-        rows: Floats = self._session.run(None, {"pictures": batch})[0]
+        rows: Floats = self._session.run(None, dict(zip(INPUTS, (batch, *hints), strict=False)))[0]
         return rows

@@ -24,7 +24,7 @@ from gazeling.errors import MediaError
 from gazeling.faces.detect import Detector
 from gazeling.faces.dlib_points import DlibPoints
 from gazeling.faces.geometry import SPAN, distance
-from gazeling.faces.landmarks import FIT_WIDTH, POSE, Landmarks
+from gazeling.faces.landmarks import FIT_WIDTH, HEAD_DEG, POSE, Landmarks
 from gazeling.faces.track import BATCH, SAME_FACE, Tracker
 from gazeling.gaze.estimate import GazeEstimator
 from gazeling.measures.movement import may_hold_cut, movement_percent
@@ -80,7 +80,7 @@ class _Lane:
             return False
         for seen in self._tracker.advance(batch, may_hold_cut(self.movement, len(batch))):
             fits = self._models.points(seen.frames, seen.fits) if self._models.points else seen.fits
-            gaze = self._models.gaze(seen.frames, fits[:, POSE])
+            gaze = self._models.gaze(seen.frames, fits[:, POSE], fits[:, HEAD_DEG])
             rows = np.column_stack([[frame.index for frame in seen.frames], fits, gaze])
             self.pieces[seen.track].append(rows.astype(np.float32))
         return True

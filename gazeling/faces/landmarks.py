@@ -33,7 +33,7 @@ def points_of(fits: Floats) -> Floats:
 
 class Landmarks:
     def __init__(self, model: Path | None = None) -> None:
-        self._network = Network("landmarks", OUTPUTS, model)
+        self._network = Network("landmarks", 1, OUTPUTS, model)
         self.description = self._network.description
 
     def fit(self, frames: Sequence[Frame], near: Floats) -> Floats:

@@ -14,17 +14,17 @@ SHORTEST_WAIT_S = 0.2
 # Larger copies show smaller faces, and are tried ever more rarely while nobody turns up.
 LADDER = ((130_000, WAIT_S), (350_000, 3.0), (920_000, 8.0))
 # While someone is followed, only a face of about that size or more could be the main speaker.
-RIVAL_SIZE = 0.8
+RIVAL_SIZE = 0.95
 RIVAL_WAIT_S = 6.0
-# The speaker may well be missing for this long after a cut or a loss, or while all faces are still.
-ALERT_S = 2.0
+# The speaker may well be missing for this long after the start or a loss, or while all faces are still.
+ALERT_S = 1.5
 STILL_SPANS = 0.01
 
 
 class SearchPlan:
     def __init__(self) -> None:
         self.start_over()
-        self._alert_until_s = self._thorough_s = -math.inf
+        self._alert_until_s = -math.inf
         self._checked_poses: Sequence[Floats] = ()
 
     def raise_alert(self, time_s: float) -> None:
@@ -34,7 +34,7 @@ class SearchPlan:
         """In a new shot anyone may be anywhere."""
         self._searched_s = [-math.inf] * len(LADDER)  # when each size was last tried
         self._seen_s: float | None = None  # when a face was last followed, or the shot began
-        self._checked_s = -math.inf
+        self._checked_s = self._thorough_s = -math.inf
 
     def alert(self, time_s: float) -> bool:
         """Whether the speaker may well be missing from the faces being followed."""
@@ -43,7 +43,7 @@ class SearchPlan:
     def due(self, frame: Frame, followed: Sequence[Floats], history_s: float) -> list[float]:
         """Sizes in pixels to try now, in turn. A face found now can be followed back by `history_s`."""
         now_s, shortest_s = frame.time_s, min(WAIT_S, max(history_s, SHORTEST_WAIT_S))
-        if self._seen_s is None or not followed:
+        if not followed or self._alert_until_s == -math.inf:
             self.raise_alert(now_s)
         if self._seen_s is None or followed:
             self._seen_s = now_s

@@ -20,8 +20,9 @@ BATCH = 8
 LARGEST_DRIFT = 0.25
 SETTLING_FITS = 4
 # Log odds. A face is taken up on strong evidence and kept on less.
-PRESENT_TO_START = 3.0
+PRESENT_TO_START = 5.0
 PRESENT_TO_KEEP = -0.5
+PRESENT_TO_GIVE_UP = -3.0  # on fitting again
 SAME_FACE = 0.6  # eye spans
 SMALLEST_SPAN_PX = 12
 LARGEST_ROLL = np.radians(75)
@@ -124,7 +125,7 @@ class Tracker:
         """Fit again from each result, until it stays put."""
         for _ in range(SETTLING_FITS):
             fit: Floats = self._landmarks.fit([frame], pose)[0]
-            if fit[PRESENT] < -PRESENT_TO_START:
+            if fit[PRESENT] < PRESENT_TO_GIVE_UP:
                 break
             if distance(fit, pose) < LARGEST_DRIFT / 2:
                 return fit if fit[PRESENT] > PRESENT_TO_KEEP else None

@@ -17,16 +17,24 @@ OUT_LOG_SD_DEG = slice(2, 4)
 OUT_SHUT = 4  # log odds
 OUT_OPENNESS = 5  # gap between the lids, in hundredths of the eye span
 OUTPUTS = 6
+HINTS = 4
+HINT_UNIT_DEG = 15
+
+
+def head_hints(head_deg: Floats) -> Floats:
+    """The eyes alone say little of how the head is held, so its angles are given too. NaN means unknown."""
+    known = ~np.isnan(head_deg)
+    return np.concatenate([np.where(known, head_deg / HINT_UNIT_DEG, 0), known], axis=-1, dtype=np.float32)
 
 
 class GazeEstimator:
     def __init__(self, model: Path | None = None) -> None:
-        self._network = Network("gaze", OUTPUTS, model)
+        self._network = Network("gaze", 2, OUTPUTS, model)
         self.description = self._network.description
 
-    def __call__(self, frames: Sequence[Frame], poses: Floats) -> Floats:
+    def __call__(self, frames: Sequence[Frame], poses: Floats, head_deg: Floats) -> Floats:
         """The network's outputs for each frame; `gaze_columns` makes sense of them."""
-        return self._network(rectify(frames, poses))
+        return self._network(rectify(frames, poses), head_hints(unroll(head_deg, -poses[:, ROLL])))
 
 
 def gaze_columns(outputs: Floats, poses: Floats) -> dict[str, Floats]:

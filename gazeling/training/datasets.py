@@ -19,7 +19,9 @@ from gazeling.faces.geometry import POINTS, poses_from
 LIDS = tuple(f"{eye}_{point}" for eye in "lr" for point in ("up1", "up2", "low1", "low2"))
 COLUMBIA_NAME = re.compile(r"(?P<subject>\d+)_2m_(?P<head>-?\d+)P_(?P<y>-?\d+)V_(?P<x>-?\d+)H")
 POINTING_NAME = re.compile(r"personn?e?(\d\d)\d{3}[+-]")
-HEADER = re.compile(r"^(?=.*eye_span_3d).*?([,;\t])", re.IGNORECASE | re.MULTILINE)  # and the separator after it
+HEADER = re.compile(
+    r"^(?=.*eye_span_3d).*?([,;\t])", re.IGNORECASE | re.MULTILINE
+)  # and the separator after it
 HELD_OUT_ONE_IN = 10
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import torch
 
-import gazeling.network  # noqa: F401 (turns ONNX Runtime's telemetry off before it is imported)
+from gazeling.network import INPUTS  # also turns ONNX Runtime's telemetry off before it is imported
 from gazeling.output.files import write_together
 from gazeling.training.convnet import ConvNet
 from gazeling.training.loop import Draw, Run, draw_batch
@@ -21,13 +21,14 @@ CALIBRATION_PICTURES = 512
 def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> None:
     from onnxruntime import quantization
 
-    pictures, _ = draw_batch(draw, np.random.default_rng(run.seed), CALIBRATION_PICTURES)
-    batches = iter(torch.split(pictures, 64))
+    *inputs, _ = draw_batch(draw, np.random.default_rng(run.seed), CALIBRATION_PICTURES)
+    names = INPUTS[: len(inputs)]
+    batches = zip(*(torch.split(values, 64) for values in inputs), strict=True)
 
     class Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         def get_next(self) -> dict[str, object] | None:
             batch = next(batches, None)
-            return None if batch is None else {"pictures": batch.numpy()}
+            return None if batch is None else dict(zip(names, map(np.asarray, batch), strict=True))
 
     logging.disable(logging.WARNING)  # both libraries give advice that is not for the user
     try:
@@ -35,11 +36,11 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
             full, small = Path(folder, "full.onnx"), Path(folder, "small.onnx")
             torch.onnx.export(
                 network.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
-                (pictures[:2],),
+                tuple(values[:2] for values in inputs),
                 full,
-                input_names=["pictures"],
+                input_names=names,
                 output_names=[job],
-                dynamic_shapes=({0: "batch"},),
+                dynamic_shapes=({0: "batch"},) * len(inputs),
                 opset_version=18,
                 external_data=False,
                 verbose=False,
@@ -49,7 +50,8 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
                 small,
                 Samples(),
                 quant_format=quantization.QuantFormat.QOperator,
-                op_types_to_quantize=["Conv", "Relu"],  # the last layers stay exact
+                op_types_to_quantize=["Conv", "Relu", "Reshape", "Gemm"],
+                nodes_to_exclude=_after_the_body(onnx.load(full)),
                 activation_type=quantization.QuantType.QUInt8,
                 per_channel=True,
                 reduce_range=True,  # 7-bit weights cannot overflow on processors without VNNI
@@ -72,3 +74,9 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
         part.ClearField("metadata_props")
     packed = model.SerializeToString()
     write_together({run.out: lambda file: file.write(packed)}, force)
+
+
+def _after_the_body(model: onnx.ModelProto) -> list[str]:
+    """The nodes after the first dense layer. They are tiny, and stay exact."""
+    dense = [node.op_type for node in model.graph.node].index("Gemm")
+    return [node.name for node in model.graph.node[dense + 1 :]]

@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from gazeling.gaze.estimate import (
+    HINTS,
     OUT_GAZE_DEG,
     OUT_LOG_SD_DEG,
     OUT_OPENNESS,
@@ -39,7 +40,7 @@ SD_PER_MEAN_ERROR = float(np.sqrt(np.pi / 2))  # of a Gaussian
 def build() -> ConvNet:
     units = torch.ones(OUTPUTS)
     units[OUT_GAZE_DEG], units[OUT_SHUT], units[OUT_OPENNESS] = 15, 3, 4
-    return ConvNet((VIEW.height_px, VIEW.width_px), LAYERS, 128, units)
+    return ConvNet((VIEW.height_px, VIEW.width_px), LAYERS, 160, units, HINTS)
 
 
 def loss(out: Tensor, target: Tensor) -> Tensor:
@@ -67,7 +68,9 @@ def train(sets: Sequence[FaceSet], run: Run, force: bool) -> dict[str, dict[str,
 
 def figures(model: GazeEstimator, held_out: Sequence[Eyes]) -> dict[str, float]:
     poses, targets = np.array([e.pose for e in held_out]), np.array([e.target for e in held_out])
-    outputs = [model([Frame.of_picture(eyes.picture)], eyes.pose[None]) for eyes in held_out]
+    outputs = [
+        model([Frame.of_picture(eyes.picture)], eyes.pose[None], eyes.hint_deg[None]) for eyes in held_out
+    ]
     said = gaze_columns(np.concatenate(outputs), poses)
     found: dict[str, float] = {"faces": len(held_out)}
     if (judged := targets[:, GAZE_WEIGHT] > 0).any():

@@ -27,7 +27,7 @@ from gazeling.training.export import export
 from gazeling.training.face_samples import FIT_WEIGHT, PRESENT_WEIGHT, VIEW, FaceSamples, displaced
 from gazeling.training.loop import Run, fit, masked_mean
 
-LAYERS = [(32, 4), (48, 1), (64, 2), (64, 1), (96, 2), (96, 1)]
+LAYERS = [(32, 4), (48, 2), (64, 1), (64, 1), (96, 2), (96, 1)]
 POINT_WEIGHTS = torch.tensor([2.0] * 8 + [0.6] * 8)  # the eyes matter most
 
 

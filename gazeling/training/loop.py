@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
-from gazeling.arrays import Floats, Picture
 from gazeling.errors import DataError
 from gazeling.output.files import write_together
 from gazeling.training.convnet import ConvNet
@@ -20,7 +21,7 @@ PEAK_RATE = 3e-3
 WARM_UP_STEPS = 200
 STEPS_PER_CHECKPOINT = 500
 
-Draw = Callable[[np.random.Generator], tuple[Picture, Floats]]  # one picture and its targets
+Draw = Callable[[np.random.Generator], tuple[NDArray[Any], ...]]  # one sample's inputs, then its targets
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -35,9 +36,9 @@ class Run:
         return self.out.with_suffix(".checkpoint")
 
 
-def draw_batch(draw: Draw, rng: np.random.Generator, size: int) -> tuple[Tensor, Tensor]:
-    pictures, targets = zip(*(draw(rng) for _ in range(size)), strict=True)
-    return torch.from_numpy(np.stack(pictures)), torch.from_numpy(np.stack(targets)).float()
+def draw_batch(draw: Draw, rng: np.random.Generator, size: int) -> list[Tensor]:
+    pictures, *others = map(np.stack, zip(*(draw(rng) for _ in range(size)), strict=True))
+    return [torch.from_numpy(pictures), *(torch.from_numpy(values).float() for values in others)]
 
 
 def fit(build: Callable[[], ConvNet], draw: Draw, loss: Loss, run: Run) -> ConvNet:
@@ -50,11 +51,11 @@ def fit(build: Callable[[], ConvNet], draw: Draw, loss: Loss, run: Run) -> ConvN
     with tqdm(range(first, run.steps), initial=first, total=run.steps, unit="step", mininterval=5) as steps:
         for step in steps:
             # A generator per step makes a resumed run draw what an unbroken one would.
-            pictures, targets = draw_batch(draw, np.random.default_rng([run.seed, step]), BATCH)
+            *inputs, targets = draw_batch(draw, np.random.default_rng([run.seed, step]), BATCH)
             rate = PEAK_RATE * min((step + 1) / WARM_UP_STEPS, 1 - step / run.steps)
             optimiser.param_groups[0]["lr"] = rate
             optimiser.zero_grad()
-            cost = loss(network(pictures), targets)
+            cost = loss(network(*inputs), targets)
             torch.autograd.backward(cost)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
             optimiser.step()

@@ -13,14 +13,16 @@ from gazeling.arrays import Floats
 HEAD_LEAK = np.array([0.25, 0.22])
 OFFSET_DEG = np.array([0, -1.5])
 GAIN = 0.8
-AT_LENS_SD_DEG = np.array([4.0, 5.5])
+AT_LENS_SD_DEG = np.array([4.0, 5.0])
 # Looks into the lens are likeliest when the head faces it.
 AT_LENS_SHARE = 0.65
 AT_LENS_HEAD_SD_DEG = np.array([20.0, 16.0])
+# Pulling all the way would teach the network to report every small look as none.
+PULL = 0.7
 # Other looks scatter around the head's direction, and below it.
 ELSEWHERE_FOLLOWS_HEAD = np.array([0.9, 0.6])
-ELSEWHERE_OFFSET_DEG = np.array([0, -6.0])
-ELSEWHERE_SD_DEG = np.array([17.0, 11.0])
+ELSEWHERE_OFFSET_DEG = np.array([0, -3.0])
+ELSEWHERE_SD_DEG = np.array([17.0, 12.0])
 
 
 def mend(gaze_deg: Floats, head_deg: Floats) -> Floats:
@@ -30,7 +32,7 @@ def mend(gaze_deg: Floats, head_deg: Floats) -> Floats:
     usual_deg = ELSEWHERE_FOLLOWS_HEAD * head_deg + ELSEWHERE_OFFSET_DEG
     at_lens = prior * _density(unleaked, AT_LENS_SD_DEG)
     elsewhere = (1 - prior) * _density(unleaked - usual_deg, ELSEWHERE_SD_DEG)
-    mended: Floats = unleaked * (elsewhere / (at_lens + elsewhere))[:, None]
+    mended: Floats = unleaked * (1 - PULL * at_lens / (at_lens + elsewhere))[:, None]
     return mended
 
 
