@@ -1,7 +1,5 @@
-"""From a video's frames and sound to the table of estimates, a row per frame."""
+"""From what was seen and heard to the table of estimates, a row per frame."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -10,31 +8,17 @@ from gazeling.faces.geometry import boxes_from
 from gazeling.faces.landmarks import HEAD_DEG, POSE, points_of
 from gazeling.faces.speaker import Track, main_speaker
 from gazeling.gaze.estimate import OUTPUTS, gaze_columns
+from gazeling.measures.contour import Contour
 from gazeling.measures.movement import find_cuts, find_jumps
-from gazeling.measures.prosody import measure_prosody
-from gazeling.media.video import Video
-from gazeling.scan import FIT, FRAME, GAZE, Models, Progress, Scan, scan
-from gazeling.settings import Settings
+from gazeling.scan import FIT, FRAME, GAZE, Scan
 
+PERSON = "P1"
 DECIMALS = {"time_s": 6, "end_s": 6, "movement": 4, "shut_probability": 3}
 OTHER_DECIMALS = 2
 
 
-def estimate(
-    video: Video, models: Models, settings: Settings, progress: Progress | None
-) -> tuple[Table, list[str]]:
-    """The table, and warnings about the file.
-
-    Values are rounded as they are saved, so the saved table gives the same labels.
-    """
-    stop = threading.Event()
-    with ThreadPoolExecutor(1) as pool:
-        prosody = pool.submit(measure_prosody, video.path, settings.f0_floor_hz, settings.f0_ceiling_hz, stop)
-        try:
-            seen = scan(video, models, progress)
-            f0, intensity = prosody.result()
-        finally:
-            stop.set()
+def estimates_table(seen: Scan, f0: Contour, intensity: Contour) -> Table:
+    """Values are rounded as they are saved, so the saved table gives the same labels."""
     times_s = seen.edges_s[:-1]
     cuts = find_cuts(seen.movement, times_s)
     speaker, other_faces = _speaker_rows(seen, np.cumsum(cuts, dtype=np.int64))
@@ -53,10 +37,11 @@ def estimate(
     }
     return {
         "frame": np.arange(len(times_s)),
+        "person": np.array([PERSON] * len(times_s), object),
         **rounded,
         "shot": np.cumsum(cuts) + 1,
         "other_faces": other_faces,
-    }, seen.warnings
+    }
 
 
 def _speaker_rows(seen: Scan, shots: Integers) -> tuple[Floats, Integers]:

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from make_example import picture
 from videos import grey, write_video
 
-from gazeling import pipeline
+from gazeling import scan
 from gazeling.cli import commands
 
 
@@ -82,7 +82,7 @@ def test_bad_input_gets_one_line_before_any_work(folder, monkeypatch, words, cau
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(8000))
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    monkeypatch.setattr(pipeline, "estimate", lambda *_: pytest.fail("the long work was started"))
+    monkeypatch.setattr(scan, "scan", lambda *_: pytest.fail("the long work was started"))
     done = run(*words.split())
     assert done.exit_code == (2 if "between" in cause else 1)
     assert cause in done.stderr
@@ -119,7 +119,7 @@ def test_interrupted_run_leaves_nothing(tmp_path, number):
 
 @pytest.mark.parametrize(
     ("code", "unwanted"),
-    [("import gazeling.cli", "numpy"), ("from gazeling import annotate", "gazeling.training")],
+    [("import gazeling.cli", "numpy"), ("import gazeling.estimates, gazeling.result", "gazeling.training")],
 )
 def test_imports_stay_light(code, unwanted):
     loaded = subprocess.check_output(

@@ -1,3 +1,6 @@
+import shutil
+import sys
+
 import numpy as np
 import parselmouth
 import pytest
@@ -67,6 +70,12 @@ def test_movement_is_percent_of_black_to_white(tmp_path, pix_fmt):
 def test_a_cut_is_a_lone_jump_not_fast_or_repeated_frames():
     movement = np.array([np.nan, *[0.5] * 9, 6, *[0.5] * 9, *[7] * 10, *[0, 0, 6] * 10])
     assert list(np.flatnonzero(find_cuts(movement, np.arange(60) / 30))) == [10]
+
+
+def test_sound_process_that_dies_is_an_error_not_silence(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with pytest.raises(gazeling.GazelingError, match="cannot measure the sound"):
+        gazeling.annotate(write_video(tmp_path / "v.mkv", grey(5)))
 
 
 def test_jittery_timestamps_leave_no_holes(tmp_path):

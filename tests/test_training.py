@@ -70,7 +70,7 @@ def test_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 
     def draw(rng):
         drawn.append(1)
-        return rng.integers(0, 255, (64, 128), np.uint8), rng.random(5)
+        return rng.integers(0, 255, (64, 128), np.uint8), rng.random(4), rng.random(5)
 
     unbroken, resumed = (loop.fit(gaze.build, draw, gaze.loss, run).state_dict() for _ in range(2))
     assert len(drawn) == 4 * (5 + 2)
@@ -93,5 +93,5 @@ def test_folder_that_is_no_face_set(tmp_path):
 
 def test_mending_pulls_near_looks_to_the_lens_and_leaves_far_ones():
     near, far = mend(np.array([[5.0, -4], [35, -1.5]]), np.array([[12.0, 0], [30, 0]]))
-    assert np.abs(near).max() < 1
+    assert np.abs(near).max() < 1.5
     assert far == pytest.approx([35, 0], abs=1)

@@ -1,5 +1,7 @@
 """The command line. It only parses and prints, and imports the work when there is some."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -36,8 +38,12 @@ def commands() -> None:
 
 
 def main() -> None:
-    # Our matrices are tiny, and OpenBLAS's idle threads would spin on the cores that decode.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Our matrices and crops are tiny, and these libraries' idle threads would spin on the cores that decode.
+    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(name, "1")
     # Leaving by an exception lets half-written drafts be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Modules are never garbage, yet the collector would search them again and again, and at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     commands(prog_name="gazeling")

@@ -1,6 +1,5 @@
 """`gazeling annotate`."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gazeling import pipeline
+from gazeling.media.file import check_file
 from gazeling.output.files import check_writable
 from gazeling.output.paths import default_eaf, output_paths
 from gazeling.settings import VIEWPOINTS, Settings
@@ -53,12 +54,8 @@ def annotate(video: Path, out: Path | None, force: bool, quiet: bool, **options:
     Example:
       gazeling annotate video.mp4 --out tiers.eaf
     """
-    with _uncollected():
-        from gazeling import pipeline
-        from gazeling.media.video import Video
-
-    with Video(video):  # a fault in the video comes first: the default output is named after it
-        out = out or default_eaf(video)
+    check_file(video)
+    out = out or default_eaf(video)
     check_writable(output_paths(out, video), force)
     with _progress_bar() as progress:
         result = pipeline.annotate(video, progress=None if quiet else progress, **options)
@@ -70,24 +67,13 @@ def annotate(video: Path, out: Path | None, force: bool, quiet: bool, **options:
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """Modules are never garbage, yet the collector would search them again and again, and at exit."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-@contextmanager
 def _progress_bar() -> Iterator["Progress"]:
-    from tqdm import tqdm
-
     with ExitStack() as stack:
         bar = None
 
         def show(done_s: float, total_s: float | None) -> None:
+            from tqdm import tqdm
+
             nonlocal bar
             if bar is None:  # not earlier, so that an error is the only line printed
                 layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s of video, {remaining} left"

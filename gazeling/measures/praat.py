@@ -1,20 +1,19 @@
-"""F0 and intensity from Praat, a piece of the sound at a time."""
+"""F0 and intensity from Praat, a piece of the sound at a time. `prosody.py` runs this as a program."""
 
-import threading
+import os
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import parselmouth
 
-from gazeling.arrays import Floats
+from gazeling.arrays import Floats, Integers
+from gazeling.measures.contour import STEP_S, Contour, pack
 from gazeling.media.sound import Block, read_sound
 
-STEP_S = 0.01
 PIECE_S = 15.0
-MOST_SAMPLES_KEPT = 8_000_000  # 32 MB; about three minutes
+MOST_SAMPLES_KEPT = 6_000_000  # 24 MB; about two minutes
 # Pieces overlap by twice this, so that Praat's path through the candidates has settled at the join.
 MARGIN_S = 0.25
 SILENCE_THRESHOLD = 0.03  # Praat's default, as a share of the peak of the whole sound
@@ -25,35 +24,13 @@ PERIODS_PER_WINDOW = 3
 QUIETEST_DB = -100
 
 
-@dataclass(frozen=True)
-class Contour:
-    times_s: Floats
-    values: Floats  # NaN where undefined
-
-    def at(self, times_s: Floats) -> Floats:
-        """As Praat's `Get value at time`: interpolated, or the nearest value where the other is undefined."""
-        if len(self.times_s) < 2:
-            return np.full(len(times_s), np.nan)
-        after = np.searchsorted(self.times_s, times_s).clip(1, len(self.times_s) - 1)
-        nearest = after - (times_s - self.times_s[after - 1] < self.times_s[after] - times_s)
-        between = np.interp(times_s, self.times_s, self.values)
-        values = np.where(np.isnan(between), self.values[nearest], between)
-        return np.where(np.abs(times_s - self.times_s[nearest]) <= STEP_S, values, np.nan)
-
-
-def measure_prosody(
-    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stop: threading.Event
-) -> tuple[Contour, Contour]:
-    """F0 in Hz and intensity in dB. Setting `stop` abandons the work."""
-
-    def blocks() -> Iterator[Block]:
-        return takewhile(lambda _: not stop.is_set(), read_sound(path))
-
+def measure(path: Path, f0_floor_hz: float, f0_ceiling_hz: float) -> tuple[Contour, Contour]:
+    """F0 in Hz and intensity in dB."""
     # Praat judges silence against the loudest moment of the whole sound, and centres its frames on
     # the whole, so both are found first. A short sound is kept; a long one is read again.
     peak, start_s, end_s, samples = 0.0, np.inf, 0.0, 0
     kept: list[Block] = []
-    for block in blocks():
+    for block in read_sound(path):
         peak, start_s, end_s = max(peak, _peak(block.samples)), min(start_s, block.start_s), block.end_s
         samples += len(block.samples)
         kept.append(block)
@@ -63,9 +40,9 @@ def measure_prosody(
     f0: list[Floats] = []
     intensity: list[Floats] = []
     f0_window_s = PERIODS_PER_WINDOW / f0_floor_hz
-    for piece, from_s, to_s in _pieces(kept or blocks()) if peak else ():
+    for piece, from_s, to_s in _pieces(kept or read_sound(path)) if peak else ():
         too_short = piece.end_s - piece.start_s < max(f0_window_s, INTENSITY_WINDOW_S) + 3 * STEP_S
-        if too_short or stop.is_set() or not (piece_peak := _peak(piece.samples)):
+        if too_short or not (piece_peak := _peak(piece.samples)):
             continue
         pitch = _in_step(piece, start_s, end_s, f0_window_s).to_pitch_ac(
             time_step=STEP_S,
@@ -91,18 +68,17 @@ def _in_step(piece: Block, whole_start_s: float, whole_end_s: float, window_s: f
     Frames 3 ms off change whether one in thirty is voiced.
     """
 
-    def first_frame_s(start_s: float, length_s: Floats | float) -> Floats:
+    def first_frame_s(start_s: float, samples: Integers | int) -> Floats:
+        length_s = samples * (1 / piece.rate_hz)  # as Praat computes it, so that it rounds alike
         steps = np.floor((length_s - window_s) / STEP_S)
         return np.asarray(start_s + (length_s - steps * STEP_S) / 2)
 
-    wanted_s = first_frame_s(whole_start_s, whole_end_s - whole_start_s)
+    wanted_s = first_frame_s(whole_start_s, round((whole_end_s - whole_start_s) * piece.rate_hz))
     trims = np.arange(round(STEP_S * piece.rate_hz))
     # Trimming the end moves the frames by up to half a step; the start supplies the other half.
     choices = []
     for head in (0, len(trims) // 2):
-        got_s = first_frame_s(
-            piece.start_s + head / piece.rate_hz, (len(piece.samples) - head - trims) / piece.rate_hz
-        )
+        got_s = first_frame_s(piece.start_s + head / piece.rate_hz, len(piece.samples) - head - trims)
         miss_s = np.abs((got_s - wanted_s + STEP_S / 2) % STEP_S - STEP_S / 2)
         choices.append((miss_s.min(), head, int(miss_s.argmin())))
     _, head, tail = min(choices)
@@ -142,3 +118,9 @@ def _contour(parts: list[Floats]) -> Contour:
     rows = np.concatenate([np.empty((0, 2)), *parts])
     times_s, values = rows[np.argsort(rows[:, 0], kind="stable")].T
     return Contour(times_s, values)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(pack(*measure(Path(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3]))))
+    sys.stdout.buffer.flush()
+    os._exit(0)  # taking Praat down in good order would only keep a core from the decoder

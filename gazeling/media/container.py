@@ -1,7 +1,6 @@
 """Opens a media file, and puts its streams on the clock that a player shows."""
 
 import os
-import stat
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import av
 from av.container import InputContainer
 
 from gazeling.errors import MediaError
+from gazeling.media.file import check_file
 
 # Sound encoders start a little before zero, to warm up; players still count from zero.
 LONGEST_WARM_UP_S = 0.2
@@ -19,12 +19,8 @@ MOST_READ_ERRORS_IN_A_ROW = 100
 
 
 def open_container(path: Path) -> InputContainer:
+    check_file(path)
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise MediaError(f"{path} is {'a folder' if path.is_dir() else 'not a file'}; give a video file")
-        if status.st_size == 0:
-            raise MediaError(f"{path} is empty")
         return av.open(
             # The prefix keeps a name such as `take:1.mp4` from being read as an address.
             f"file:{os.fspath(path.absolute())}",
@@ -32,10 +28,6 @@ def open_container(path: Path) -> InputContainer:
             # A playlist could otherwise send the decoder to the network.
             container_options={"protocol_whitelist": "file"},
         )
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise MediaError(f"{path} does not exist") from error
-    except PermissionError as error:
-        raise MediaError(f"cannot read {path}: permission denied") from error
     except (av.FFmpegError, OSError) as error:
         raise MediaError(f"{path} is not a video, or is cut off before its index") from error
 

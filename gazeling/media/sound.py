@@ -66,4 +66,6 @@ def _block(frame: av.AudioFrame, start_s: float, continues: bool) -> Block:
         frame = av.AudioResampler("flt").resample(frame)[0]
     values = frame.to_ndarray()
     channels = values if frame.format.is_planar else values.reshape(frame.samples, -1).T
-    return Block(start_s, frame.sample_rate, np.nan_to_num(channels.mean(axis=0)), continues)
+    samples = channels.mean(axis=0)
+    samples[~np.isfinite(samples)] = 0
+    return Block(start_s, frame.sample_rate, samples, continues)
