@@ -1,6 +1,5 @@
 """From what was seen and heard to the table of estimates, a row per frame."""
 
-
 import numpy as np
 
 from gazeling.arrays import Floats, Integers, Table

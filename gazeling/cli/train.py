@@ -10,7 +10,7 @@ from gazeling.cli.annotate import FILE
 from gazeling.errors import GazelingError
 from gazeling.output.files import check_writable
 
-DEFAULT_STEPS = {"landmarks": 40_000, "gaze": 40_000}
+DEFAULT_STEPS = {"landmarks": 30_000, "gaze": 36_000}
 
 
 @click.command(short_help="Train a network (needs the `train` extra).")

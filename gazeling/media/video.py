@@ -14,6 +14,7 @@ from gazeling.arrays import Floats, Picture
 from gazeling.errors import MediaError
 from gazeling.media.container import Clock, decode, open_container
 from gazeling.media.frame import Frame
+from gazeling.media.layout import orientation, to_stored
 
 LARGEST_FRAME_PX = 8192 * 4320
 FALLBACK_RATE_HZ = 25
@@ -70,7 +71,7 @@ class Video:
         middle = int((self._clock.origin_s + length_s / 2) / stream.time_base)
         keys_s = {}
         for backward in (True, False):
-            with suppress(av.FFmpegError):
+            with suppress(av.FFmpegError, StopIteration):
                 self._container.seek(middle, stream=stream, backward=backward)
                 if (timestamp := next(self._container.demux(stream)).pts) is not None:
                     keys_s[backward] = self._clock.seconds(timestamp, 0)
@@ -104,10 +105,10 @@ class Video:
             if decoded.is_corrupt:
                 self._note_damage()
             if index == 0:
-                upright, self.size_px = _orientation(decoded, float(self._stream.sample_aspect_ratio or 1))
+                upright, self.size_px = orientation(decoded, float(self._stream.sample_aspect_ratio or 1))
             layout = decoded.width, decoded.height, decoded.interlaced_frame
             if layout not in layouts:
-                layouts[layout] = _to_stored(upright, *layout)
+                layouts[layout] = to_stored(upright, *layout)
             luma, white_range = self._luma(decoded)
             # The two fields of an interlaced frame are different moments: mixed, they comb the eyes.
             luma = luma[::2] if decoded.interlaced_frame else luma
@@ -183,26 +184,3 @@ def _moving_picture(container: InputContainer, path: Path) -> av.VideoStream:
     if stream.width * stream.height > LARGEST_FRAME_PX:
         raise MediaError(f"{path} is {stream.width}×{stream.height} pixels; the limit is 8192×4320")
     return stream
-
-
-def _orientation(decoded: av.VideoFrame, pixel_aspect: float) -> tuple[Floats, tuple[int, int]]:
-    """The matrix from shown pixels to fractions of the stored frame around its middle, and the shown size."""
-    turn = np.eye(2)
-    if (data := decoded.side_data.get("DISPLAYMATRIX")) is not None:
-        matrix = np.frombuffer(data, np.int32).reshape(3, 3)[:2, :2].T
-        if np.linalg.det(matrix):
-            turn = matrix / np.linalg.norm(matrix, axis=0)
-    square_px = np.array([decoded.width * pixel_aspect, decoded.height])
-    width, height = (np.abs(turn) @ square_px).round().astype(int).tolist()
-    upright = np.eye(3)
-    upright[:2, :2] = np.linalg.inv(turn) / square_px[:, None]
-    upright[:2, 2] = -upright[:2, :2] @ ((width - 1) / 2, (height - 1) / 2)
-    return upright, (width, height)
-
-
-def _to_stored(upright: Floats, width: int, height: int, interlaced: bool) -> Floats:
-    rows = 0.5 if interlaced else 1
-    matrix: Floats = (
-        np.array([[width, 0, (width - 1) / 2], [0, height * rows, (height - 1) / 2 * rows]]) @ upright
-    )
-    return matrix
