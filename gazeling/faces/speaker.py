@@ -49,6 +49,8 @@ def main_speaker(tracks: Sequence[Track], shots: Integers, durations_s: Floats, 
     seats: list[_Seat] = []
     for number in sorted(range(len(tracks)), key=lambda number: -weights[number]):
         track = tracks[number]
+        if np.percentile(track.fits[:, PRESENT], 90) < PLAIN_FACE:
+            continue  # never plainly a face: a clock, or a pattern of lamps
         pose = np.median(track.fits[:, POSE], axis=0)
         free = (s for s in seats if distance(s.pose, pose) < SAME_SEAT and not s.seen[track.frames].any())
         if (seat := next(free, None)) is None:

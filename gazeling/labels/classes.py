@@ -7,8 +7,10 @@ from gazeling.labels.scheme import DIRECTIONS
 
 SAMPLES = 64
 CHUNK = 512  # frames at a time, which keeps the samples in the processor's cache
-# Coders name a diagonal only when it is plain, so those sectors span 30° and the others 60°.
-SECTOR_SLOPE = float(np.tan(np.radians(30)))
+# A diagonal spans these angles from the horizontal. It is narrow, since a look is called diagonal
+# only when plainly so, and low, since the network understates how far up or down a look goes.
+DIAGONAL_DEG = (25, 55)
+LOW_SLOPE, HIGH_SLOPE = np.tan(np.radians(DIAGONAL_DEG)).tolist()
 # Position in DIRECTIONS of each cell of the 3×3 grid, from down-left to up-right.
 GRID = [
     DIRECTIONS.index("-".join(filter(None, (row, column))) or "center")
@@ -36,8 +38,8 @@ def direction_probabilities(gaze_deg: Floats, sd_deg: Floats, center_width_deg: 
         mean, sd = (values[start : start + CHUNK].astype(np.float32) for values in (gaze_deg, sd_deg))
         x, y = (mean[:, axis, None] + sd[:, axis, None] * NORMAL_POINTS[:, axis] for axis in (0, 1))
         averted = x * x + y * y > (center_width_deg / 2) ** 2
-        column = np.sign(x) * (np.abs(x) > SECTOR_SLOPE * np.abs(y))
-        row = np.sign(y) * (np.abs(y) > SECTOR_SLOPE * np.abs(x))
+        column = np.sign(x) * (np.abs(y) < HIGH_SLOPE * np.abs(x))
+        row = np.sign(y) * (np.abs(y) > LOW_SLOPE * np.abs(x))
         cells = (4 + averted * (3 * row + column)).astype(np.intp) + 9 * np.arange(len(x))[:, None]
         counts = np.bincount(cells.ravel(), minlength=9 * len(x)).reshape(-1, 9)
         shares[start : start + CHUNK, GRID] = counts / SAMPLES
