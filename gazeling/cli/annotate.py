@@ -1,5 +1,6 @@
 """`gazeling annotate`."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -76,6 +77,7 @@ def _progress_bar() -> Iterator["Progress"]:
 
             nonlocal bar
             if bar is None:  # not earlier, so that an error is the only line printed
+                tqdm.set_lock(threading.RLock())  # its own would load multiprocessing
                 layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s of video, {remaining} left"
                 shown = tqdm(
                     total=total_s, bar_format=layout if total_s else "{n:.0f} s of video", mininterval=0.25

@@ -24,6 +24,7 @@ STILL_SPANS = 0.01
 class SearchPlan:
     def __init__(self) -> None:
         self.start_over()
+        self._seen_s: float | None = None  # when a face was last followed, or reading began
         self._alert_until_s = -math.inf
         self._checked_poses: Sequence[Floats] = ()
 
@@ -33,7 +34,6 @@ class SearchPlan:
     def start_over(self) -> None:
         """In a new shot anyone may be anywhere."""
         self._searched_s = [-math.inf] * len(LADDER)  # when each size was last tried
-        self._seen_s: float | None = None  # when a face was last followed, or the shot began
         self._checked_s = self._thorough_s = -math.inf
 
     def alert(self, time_s: float) -> bool:

@@ -30,7 +30,7 @@ MOST_FACES = 4
 MOST_CANDIDATES = 12
 # Recent frames are kept, so that a face found late is followed back to where it appeared.
 HISTORY_S = 1.2
-HISTORY_PIXELS = 15_000_000
+HISTORY_PIXELS = 12_000_000
 
 
 @dataclass(frozen=True)

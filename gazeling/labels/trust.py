@@ -5,7 +5,7 @@ import numpy as np
 from gazeling.arrays import Table
 from gazeling.labels.intervals import label_shares
 
-SMALLEST_TRUSTED_FACE_PX = 70
+SMALLEST_TRUSTED_FACE_PX = 60
 LARGEST_TRUSTED_SHARE = 0.2  # of frames in which the face is lost, too small or not alone
 
 

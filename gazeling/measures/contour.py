@@ -1,7 +1,7 @@
 """A measure of the voice over time, and how it travels from Praat's process."""
 
-import io
 from dataclasses import dataclass
+from typing import BinaryIO
 
 import numpy as np
 
@@ -26,15 +26,15 @@ class Contour:
         return np.where(np.abs(times_s - self.times_s[nearest]) <= STEP_S, values, np.nan)
 
 
-def pack(*contours: Contour) -> bytes:
-    buffer = io.BytesIO()
-    for contour in contours:
-        np.save(buffer, [contour.times_s, contour.values])
-    return buffer.getvalue()
+def pack(contour: Contour, file: BinaryIO) -> None:
+    for numbers in (np.array([len(contour.times_s)], float), contour.times_s, contour.values):
+        file.write(numbers.data)
 
 
 def unpack(packed: bytes) -> list[Contour]:
-    buffer, contours = io.BytesIO(packed), []
-    while buffer.tell() < len(packed):
-        contours.append(Contour(*np.load(buffer)))
+    numbers, contours = np.frombuffer(packed), []
+    while len(numbers):
+        count = int(numbers[0])
+        times_s, values, numbers = np.split(numbers[1:], [count, 2 * count])
+        contours.append(Contour(times_s, values))
     return contours

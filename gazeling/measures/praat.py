@@ -12,7 +12,7 @@ from gazeling.arrays import Floats, Integers
 from gazeling.measures.contour import STEP_S, Contour, pack
 from gazeling.media.sound import Block, read_sound
 
-PIECE_S = 15.0
+PIECE_S = 12.0
 MOST_SAMPLES_KEPT = 6_000_000  # 24 MB; about two minutes
 # Pieces overlap by twice this, so that Praat's path through the candidates has settled at the join.
 MARGIN_S = 0.25
@@ -116,11 +116,13 @@ def _pieces(blocks: Iterable[Block]) -> Iterator[tuple[Block, float, float]]:
 
 def _contour(parts: list[Floats]) -> Contour:
     rows = np.concatenate([np.empty((0, 2)), *parts])
-    times_s, values = rows[np.argsort(rows[:, 0], kind="stable")].T
-    return Contour(times_s, values)
+    parts.clear()
+    order = np.argsort(rows[:, 0], kind="stable")
+    return Contour(rows[order, 0], rows[order, 1])
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(pack(*measure(Path(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3]))))
+    for contour in measure(Path(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3])):
+        pack(contour, sys.stdout.buffer)
     sys.stdout.buffer.flush()
     os._exit(0)  # taking Praat down in good order would only keep a core from the decoder
