@@ -29,4 +29,6 @@ def test_blinks(shared, tmp_path):
 
 
 def test_phone_video_stored_sideways(shared):
-    assert gazeling.annotate(shared / "scenes" / "selfie_rotated.mp4").face_coverage > 0.8
+    labels = gazeling.annotate(shared / "scenes" / "selfie_rotated.mp4").frames["label"]
+    assert "no-face" not in set(labels[80:100])  # a face fills the picture
+    assert set(labels[350:440]) == {"no-face"}  # a landscape

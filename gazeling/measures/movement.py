@@ -41,7 +41,7 @@ def find_cuts(movement: Floats, times_s: Floats) -> Flags:
 def find_jumps(poses: Floats, times_s: Floats) -> Flags:
     """Jump cuts, which leave the room as it was and move the face."""
     steps_spans = np.hypot(*np.diff(poses[:, :SPAN], axis=0).T) / poses[1:, SPAN]
-    return _stands_out(np.append(0, steps_spans), times_s, SMALLEST_JUMP_SPANS)
+    return _stands_out(np.concatenate([[0.0], steps_spans]), times_s, SMALLEST_JUMP_SPANS)
 
 
 def _stands_out(changes: Floats, times_s: Floats, smallest: float) -> Flags:
