@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 from make_example import picture
-from videos import grey, write_video
+from videos import grey, tone, write_video
 
 import gazeling
 from gazeling.media.video import Video
@@ -138,3 +138,13 @@ def test_truncated_file_keeps_its_start_and_says_where_it_stopped(tmp_path, suff
     result = gazeling.annotate(path)
     assert 40 < len(result.frames) < 60
     assert f"stopped at {result.frames['end_s'].iloc[-1]:.2f} s of 4.0" in result.warnings[0]
+
+
+def test_fragmented_recording_cut_off_in_its_sound(tmp_path):
+    options = {"movflags": "frag_keyframe+empty_moov+skip_trailer"}
+    path = write_video(
+        tmp_path / "v.mp4", grey(50), sounds=[(0, tone(200, 2))], sound_codec="aac", container_options=options
+    )
+    assert "truncated" not in gazeling.annotate(path).warnings[0]
+    path.write_bytes(path.read_bytes()[:-2000])
+    assert "truncated" in gazeling.annotate(path).warnings[0]

@@ -122,7 +122,10 @@ class Video:
             found.append(
                 f"the file is truncated: reading stopped at {self.end_s:.2f} s of {self._promised_s:.2f} s"
             )
-        elif self._damage_s and self._damage_s[-1] > self.end_s - SHORTFALL_TOLERATED_S:
+        elif (
+            max(self._damage_s, default=-np.inf) > self.end_s - SHORTFALL_TOLERATED_S
+            or self._index_overruns()
+        ):
             found.append(
                 f"the file is truncated or damaged at its end: reading stopped at {self.end_s:.2f} s"
             )
@@ -132,6 +135,11 @@ class Video:
         if self._clock.joins:
             found.append("the file's clock jumps back, as in joined recordings; times here count straight on")
         return found
+
+    def _index_overruns(self) -> bool:
+        """A recording in fragments states no length, but its last fragment lists packets that are missing."""
+        lasts = [stream.index_entries[-1] for stream in self._container.streams if len(stream.index_entries)]
+        return any(0 < (self._container.size or 0) < entry.pos + entry.size for entry in lasts)
 
     def _timestamp(self, decoded: av.VideoFrame, frame_ticks: int) -> int | None:
         if self._container.format.name != "avi":
