@@ -89,8 +89,8 @@ class _Lane:
     def done_s(self) -> float:
         return self.times_s[-1] - self.times_s[0] if self.times_s else 0
 
-    def tracks(self) -> dict[int, Floats]:
-        return {number: np.concatenate(self.pieces.pop(number)) for number in list(self.pieces)}
+    def tracks(self) -> list[Floats]:
+        return [np.concatenate(self.pieces.pop(number)) for number in list(self.pieces)]
 
     def latest_poses(self) -> dict[int, Floats]:
         rows = {number: pieces[-1][-1] for number, pieces in self.pieces.items()}
@@ -122,15 +122,13 @@ def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
             reading.result()
         finally:
             stop.set()
-        tracks = list(second.tracks().values())
+        tracks = second.tracks()
         while (meeting := _meeting(first, second, tracks)) is None and first.step():
             report()
         if meeting:
             return _joined(first, second, tracks, *meeting)
         edges_s = np.append(first.times_s, video.end_s)
-        return Scan(
-            edges_s, np.array(first.movement), [*first.tracks().values()], video.size_px, video.warnings()
-        )
+        return Scan(edges_s, np.array(first.movement), first.tracks(), video.size_px, video.warnings())
 
 
 def _meeting(first: _Lane, second: _Lane, tracks: list[Floats]) -> tuple[int, dict[int, int]] | None:
@@ -166,7 +164,7 @@ def _joined(first: _Lane, second: _Lane, tracks: list[Floats], frame: int, conti
     return Scan(
         np.concatenate([first.times_s, second.times_s[frame + 1 :], [second.video.end_s]]),
         np.concatenate([first.movement, second.movement[frame + 1 :]]),
-        [*first.tracks().values()],
+        first.tracks(),
         first.video.size_px,
         first.video.warnings(),
     )

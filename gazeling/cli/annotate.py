@@ -73,10 +73,10 @@ def _progress_bar() -> Iterator["Progress"]:
         bar = None
 
         def show(done_s: float, total_s: float | None) -> None:
-            from tqdm import tqdm
-
             nonlocal bar
             if bar is None:  # not earlier, so that an error is the only line printed
+                from tqdm import tqdm
+
                 tqdm.set_lock(threading.RLock())  # its own would load multiprocessing
                 layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s of video, {remaining} left"
                 shown = tqdm(

@@ -3,7 +3,7 @@
 # After `center`, the eight sectors run anticlockwise from the picture's right.
 DIRECTIONS = ("center", "right", "up-right", "up", "up-left", "left", "down-left", "down", "down-right")
 LABELS = (*DIRECTIONS, "closed", "no-face")
-CENTER, CLOSED, NO_FACE = (LABELS.index(name) for name in ("center", "closed", "no-face"))
+CLOSED, NO_FACE = LABELS.index("closed"), LABELS.index("no-face")
 
 
 def names(viewpoint: str) -> tuple[str, ...]:
