@@ -40,7 +40,7 @@ def main() -> None:
     def report(title: str, kind: str, results: list[Result], **settings: float) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for result in results:
-                frames, _ = label_frames(result.frame_columns, gazeling.Settings(**settings))
+                frames, _ = label_frames(result.person.frames, gazeling.Settings(**settings))
                 pd.DataFrame(frames).to_csv(Path(folder, f"{result.video.stem}.csv"))
             scored = subprocess.check_output([sys.executable, args.scorer, kind, getattr(args, kind), folder])
         figures = json.loads(scored)

@@ -9,6 +9,10 @@ class MediaError(GazelingError):
     """The video cannot be read."""
 
 
+class InputError(GazelingError):
+    """A transcript or a table cannot be used."""
+
+
 class ModelError(GazelingError):
     """A model file cannot be used."""
 

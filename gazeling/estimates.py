@@ -11,7 +11,6 @@ from gazeling.measures.contour import Contour
 from gazeling.measures.movement import find_cuts, find_jumps
 from gazeling.scan import FIT, FRAME, GAZE, Scan
 
-PERSON = "P1"
 DECIMALS = {"time_s": 6, "end_s": 6, "movement": 4, "shut_probability": 3}
 OTHER_DECIMALS = 2
 
@@ -35,8 +34,7 @@ def estimates_table(seen: Scan, f0: Contour, intensity: Contour) -> Table:
         name: v.astype(float).round(DECIMALS.get(name, OTHER_DECIMALS)) + 0 for name, v in measured.items()
     }
     return {
-        "frame": np.arange(len(times_s)),
-        "person": np.array([PERSON] * len(times_s), object),
+        "frame": seen.first_frame + np.arange(len(times_s)),
         **rounded,
         "shot": np.cumsum(cuts) + 1,
         "other_faces": other_faces,

@@ -1,85 +1,99 @@
-"""What `annotate` returns."""
+"""What `annotate` and `relabel` return."""
 
-import os
+import warnings
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gazeling.arrays import Table
+from gazeling.inputs.source import File
 from gazeling.labels.intervals import label_shares
-from gazeling.output.eaf import build_eaf
-from gazeling.output.files import write_together
-from gazeling.output.paths import output_paths
-from gazeling.output.tables import data_frame, write_csv
-from gazeling.output.tiers import person_tiers
+from gazeling.labels.person import Person
+from gazeling.labels.trust import face_warnings
+from gazeling.output.bundle import Bundle
+from gazeling.output.destination import Destination
+from gazeling.output.files import Writer, write_together
+from gazeling.output.tables import data_frame
 from gazeling.settings import Settings
-from gazeling.version import VERSION
 
 if TYPE_CHECKING:
     import pandas as pd
-
-FORMAT = 1  # of the files that `save` writes
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     video: Path
-    frame_columns: Table = field(repr=False)
-    look_columns: Table = field(repr=False)
-    settings: Settings
-    center_deg: tuple[float, float]  # the speaker's own centre, from which labels are measured
+    person: Person = field(repr=False)
     models: Mapping[str, str]  # name and checksum of each
-    warnings: tuple[str, ...]
+    source_warnings: tuple[str, ...] = ()  # about the files that were read
+    calibration: Path | None = None  # the file of coded frames that was fitted to
+    calibration_note: str = ""  # what that did
 
     @cached_property
     def frames(self) -> "pd.DataFrame":
         """A row per decoded frame; docs/outputs.md lists the columns. Yours to change: `save` ignores it."""
-        return data_frame(self.frame_columns)
+        return data_frame(self.person.frames)
 
     @cached_property
     def looks(self) -> "pd.DataFrame":
         """A row per interval of the gaze tier. Yours to change: `save` ignores it."""
-        return data_frame(self.look_columns)
+        return data_frame(self.person.looks)
+
+    @property
+    def settings(self) -> Settings:
+        return self.person.settings
+
+    @property
+    def center_deg(self) -> tuple[float, float]:
+        """The speaker's own centre, from which labels are measured."""
+        return self.person.center_deg
 
     @property
     def shares(self) -> dict[str, float]:
         """Each label's share of the time, largest first."""
-        return label_shares(self.look_columns)
+        return label_shares(self.person.looks)
 
     @property
     def face_coverage(self) -> float:
         return 1 - self.shares.get("no-face", 0)
 
-    def save(self, path: str | os.PathLike[str], force: bool = False) -> list[Path]:
-        """Write the EAF at `path` with both tables beside it, and return the three paths.
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.source_warnings, *face_warnings(self.person.frames, self.person.looks))
 
-        Nothing is written if one of them exists, unless `force`.
+    def save(
+        self,
+        path: File,
+        force: bool = False,
+        *,
+        into: File | None = None,
+        template: File | None = None,
+        time_origin_ms: int | None = None,
+        textgrid: bool = False,
+        time_series: bool = False,
+    ) -> list[Path]:
+        """Write the EAF at `path` with the tables beside it, and return the paths, the EAF's first.
+
+        Nothing is written if one of them exists, unless `force`. The keywords are the command's options.
         """
-        eaf, frames_csv, looks_csv = paths = output_paths(Path(path), self.video)
-        tiers = person_tiers(self.frame_columns, self.look_columns, self.settings.viewpoint)
-        document = build_eaf(tiers, self.video, eaf, f"gazeling {VERSION}", self._record())
-        write_together(
-            {
-                frames_csv: lambda file: write_csv(self.frame_columns, file),
-                looks_csv: lambda file: write_csv(self.look_columns, file),
-                eaf: lambda file: file.write(document),
-            },
-            force,
+        into, template = (Path(base) if base else None for base in (into, template))
+        written, doubts = self.write(
+            Destination(Path(path), into, template, time_origin_ms, textgrid, time_series), force
         )
-        return list(paths)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        return written
 
-    def _record(self) -> dict[str, str]:
+    def write(self, destination: Destination, force: bool) -> tuple[list[Path], list[str]]:
+        bundle, writers = self.bundled(destination)
+        write_together(writers, force, bundle.merged)
+        return list(dict.fromkeys([destination.eaf, *writers])), bundle.warnings
+
+    def bundled(self, destination: Destination) -> tuple[Bundle, dict[Path, Writer]]:
+        bundle = Bundle(destination, self.video, self.person.name, self.settings, [self.calibration])
         record = {
-            "version": VERSION,
-            "format": FORMAT,
             **{f"model.{job}": model for job, model in self.models.items()},
-            **asdict(self.settings),
-            "center_x_deg": self.center_deg[0],
-            "center_y_deg": self.center_deg[1],
             **{f"warning.{number}": warning for number, warning in enumerate(self.warnings, 1)},
         }
-        return {
-            f"gazeling.{name}": f"{v:g}" if isinstance(v, float) else str(v) for name, v in record.items()
-        }
+        return bundle, bundle.writers(self.person, record)

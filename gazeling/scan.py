@@ -29,6 +29,7 @@ from gazeling.faces.track import BATCH, SAME_FACE, Tracker
 from gazeling.gaze.estimate import GazeEstimator
 from gazeling.measures.movement import may_hold_cut, movement_percent
 from gazeling.media.frame import Frame
+from gazeling.media.index import seek_start
 from gazeling.media.video import Video
 
 Progress = Callable[[float, float | None], object]  # seconds done, and seconds in all where known
@@ -56,6 +57,7 @@ class Scan:
     tracks: list[Floats]
     size_px: tuple[int, int]
     warnings: list[str]
+    first_frame: int  # its number in the whole video
 
 
 class _Lane:
@@ -99,7 +101,8 @@ class _Lane:
 
 def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
     stop = threading.Event()
-    with Video(video.path) as later, ThreadPoolExecutor(1) as pool:
+    sought_frame = seek_start(video)
+    with Video(video.path, video.stretch) as later, ThreadPoolExecutor(1) as pool:
         seam_s = later.seek_middle()
         threads = CORES if seam_s is None else CORES // 2
         first, second = _Lane(video, models, threads), _Lane(later, models, threads)
@@ -111,7 +114,7 @@ def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
 
         def report() -> None:
             if progress:
-                progress(first.done_s + second.done_s, video.length_s)
+                progress(first.done_s + second.done_s, video.work_s)
 
         reading = pool.submit(read_second)
         try:
@@ -126,9 +129,15 @@ def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
         while (meeting := _meeting(first, second, tracks)) is None and first.step():
             report()
         if meeting:
-            return _joined(first, second, tracks, *meeting)
-        edges_s = np.append(first.times_s, video.end_s)
-        return Scan(edges_s, np.array(first.movement), first.tracks(), video.size_px, video.warnings())
+            _join(first, second, tracks, *meeting)
+    return Scan(
+        np.append(first.times_s, video.end_s),
+        np.array(first.movement),
+        first.tracks(),
+        video.size_px,
+        video.warnings(),
+        video.skipped if sought_frame is None else sought_frame,
+    )
 
 
 def _meeting(first: _Lane, second: _Lane, tracks: list[Floats]) -> tuple[int, dict[int, int]] | None:
@@ -155,16 +164,11 @@ def _meeting(first: _Lane, second: _Lane, tracks: list[Floats]) -> tuple[int, di
     return frame, continued
 
 
-def _joined(first: _Lane, second: _Lane, tracks: list[Floats], frame: int, continued: dict[int, int]) -> Scan:
+def _join(first: _Lane, second: _Lane, tracks: list[Floats], frame: int, continued: dict[int, int]) -> None:
     for later, track in enumerate(tracks):
         if len(rest := track[track[:, FRAME] > frame]):
             rest[:, FRAME] += len(first.times_s) - 1 - frame
             first.pieces[continued.get(later, -1 - later)].append(rest)
     first.video.continue_with(second.video)
-    return Scan(
-        np.concatenate([first.times_s, second.times_s[frame + 1 :], [second.video.end_s]]),
-        np.concatenate([first.movement, second.movement[frame + 1 :]]),
-        first.tracks(),
-        first.video.size_px,
-        first.video.warnings(),
-    )
+    first.times_s += second.times_s[frame + 1 :]
+    first.movement += second.movement[frame + 1 :]

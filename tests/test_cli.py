@@ -63,7 +63,7 @@ def test_options_reach_the_labels(folder):
         (f"video.mp4 --out {'long' * 80}.eaf", "cannot write"),
         ("video.mp4 --out t.csv", "must end in .eaf"),
         ("video.mp4 --out coded.eaf", "already exists"),
-        ("video.mp4 --out link.eaf --force", "the video itself"),
+        ("video.mp4 --out link.eaf --force", "one of the inputs"),
         ("video.mp4 --model missing.onnx", "cannot read the model"),
         ("video.mp4 --model text.txt", "not an ONNX model"),
         ("video.mp4 --landmarks missing.dat", "cannot read the landmark file"),

@@ -14,7 +14,8 @@ from make_example import SCRIPT
 
 import gazeling
 from gazeling.labels.frames import label_frames
-from gazeling.output.eaf import file_url, whole_ms
+from gazeling.output.eaf import file_url
+from gazeling.output.eaf_tiers import whole_ms
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_eaf_is_valid(saved, shared):
 
 def test_pympi_reads_the_tiers_back(saved, result):
     eaf = pympi.Eaf(saved[0])
-    assert list(eaf.get_tier_names()) == ["gaze@P1", "contact@P1", "blinks@P1"]
+    assert list(eaf.get_tier_names()) == ["gaze@P1", "contact@P1", "blinks@P1", "review@P1"]
     looks = [
         (round(1000 * look.start_s), round(1000 * look.end_s), look.label)
         for look in result.looks.itertuples()
@@ -51,9 +52,12 @@ def test_pympi_reads_the_tiers_back(saved, result):
     assert eaf.get_annotation_data_for_tier("contact@P1")[:2] == [(0, 2400, "at"), (2400, 3600, "away")]
     assert eaf.get_annotation_data_for_tier("blinks@P1") == [(1200, 1360, "blink")]
     record = dict(eaf.get_properties())
-    assert (record["gazeling.version"], record["gazeling.viewpoint"]) == (gazeling.__version__, "viewer")
-    assert float(record["gazeling.center_width_deg"]) == gazeling.Settings.center_width_deg
-    assert record["gazeling.model.gaze"].startswith("gaze.onnx sha256:")
+    assert (record["gazeling.P1.version"], record["gazeling.P1.viewpoint"]) == (
+        gazeling.__version__,
+        "viewer",
+    )
+    assert float(record["gazeling.P1.center_width_deg"]) == gazeling.Settings.center_width_deg
+    assert record["gazeling.P1.model.gaze"].startswith("gaze.onnx sha256:")
 
 
 def test_what_the_schema_does_not_check(saved):

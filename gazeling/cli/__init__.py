@@ -9,13 +9,19 @@ from typing import Any
 
 import click
 
+from gazeling.cli.align import align
 from gazeling.cli.annotate import annotate
+from gazeling.cli.preview import preview
+from gazeling.cli.relabel import relabel
 from gazeling.cli.train import train
 from gazeling.errors import GazelingError, SettingsError
 from gazeling.version import VERSION
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of a study, not of the alphabet
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -25,7 +31,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[annotate, train], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[annotate, relabel, align, preview, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="gazeling")
 def commands() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from gazeling.cli.annotate import FILE
+from gazeling.cli.options import FILE
 from gazeling.errors import GazelingError
 from gazeling.output.files import check_writable
 

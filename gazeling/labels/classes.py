@@ -3,7 +3,7 @@
 import numpy as np
 
 from gazeling.arrays import Floats
-from gazeling.labels.scheme import DIRECTIONS
+from gazeling.labels.scheme import DIRECTIONS, GRID
 
 SAMPLES = 64
 CHUNK = 512  # frames at a time, which keeps the samples in the processor's cache
@@ -12,11 +12,7 @@ CHUNK = 512  # frames at a time, which keeps the samples in the processor's cach
 DIAGONAL_DEG = (25, 55)
 LOW_SLOPE, HIGH_SLOPE = np.tan(np.radians(DIAGONAL_DEG)).tolist()
 # Position in DIRECTIONS of each cell of the 3×3 grid, from down-left to up-right.
-GRID = [
-    DIRECTIONS.index("-".join(filter(None, (row, column))) or "center")
-    for row in ("down", "", "up")
-    for column in ("left", "", "right")
-]
+CELLS = [DIRECTIONS.index(label) for row in reversed(GRID) for label in row]
 
 
 def _normal_points() -> Floats:
@@ -42,5 +38,5 @@ def direction_probabilities(gaze_deg: Floats, sd_deg: Floats, center_width_deg: 
         row = np.sign(y) * (np.abs(y) > LOW_SLOPE * np.abs(x))
         cells = (4 + averted * (3 * row + column)).astype(np.intp) + 9 * np.arange(len(x))[:, None]
         counts = np.bincount(cells.ravel(), minlength=9 * len(x)).reshape(-1, 9)
-        shares[start : start + CHUNK, GRID] = counts / SAMPLES
+        shares[start : start + CHUNK, CELLS] = counts / SAMPLES
     return shares

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from gazeling.arrays import Floats, Table
+from gazeling.arrays import Table
 from gazeling.labels.frames import frame_edges_s
 from gazeling.labels.runs import runs, true_runs
 from gazeling.labels.scheme import contact
+from gazeling.labels.spans import Spans
 
 Interval = tuple[float, float, str]  # start and end in seconds, and the label
 
@@ -14,15 +15,7 @@ def looks_table(frames: Table) -> Table:
     """A row for each interval of one person's gaze tier, with the prosody and movement within it."""
     starts, stops = np.array(runs(frames["label"])).T
     start_s, end_s = frames["time_s"][starts], frames["end_s"][stops - 1]
-
-    def mean(values: Floats, spent: int = 0) -> Floats:
-        """Over the frames of each look that have a value, less `spent` degrees of freedom."""
-        counts = np.add.reduceat(~np.isnan(values), starts, dtype=float) - spent
-        means: Floats = np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts > 0, counts, np.nan)
-        return means
-
-    f0_hz = mean(frames["f0_hz"])
-    f0_variance = mean((frames["f0_hz"] - np.repeat(f0_hz, stops - starts)) ** 2, spent=1)
+    spans = Spans(starts, stops)
     return {
         "person": frames["person"][starts],
         "label": frames["label"][starts],
@@ -30,12 +23,11 @@ def looks_table(frames: Table) -> Table:
         "end_s": end_s,
         "duration_s": (end_s - start_s).round(6),
         "frames": stops - starts,
-        "confidence": mean(frames["confidence"]).round(3),
-        "f0_hz": f0_hz.round(2),
-        "f0_sd_hz": np.sqrt(f0_variance).round(2),
-        # Praat too averages energy by default, not decibels.
-        "intensity_db": (10 * np.log10(mean(10 ** (frames["intensity_db"] / 10)))).round(2),
-        "movement": mean(frames["movement"]).round(4),
+        "confidence": spans.mean(frames["confidence"]).round(3),
+        "f0_hz": spans.mean(frames["f0_hz"]).round(2),
+        "f0_sd_hz": spans.sd(frames["f0_hz"]).round(2),
+        "intensity_db": spans.mean_db(frames["intensity_db"]).round(2),
+        "movement": spans.mean(frames["movement"]).round(4),
     }
 
 

@@ -11,6 +11,7 @@ import parselmouth
 from gazeling.arrays import Floats, Integers
 from gazeling.measures.contour import STEP_S, Contour, pack
 from gazeling.media.sound import Block, read_sound
+from gazeling.media.stretch import WHOLE, Stretch
 
 PIECE_S = 12.0
 MOST_SAMPLES_KEPT = 6_000_000  # 24 MB; about two minutes
@@ -24,23 +25,30 @@ PERIODS_PER_WINDOW = 3
 QUIETEST_DB = -100
 
 
-def measure(path: Path, f0_floor_hz: float, f0_ceiling_hz: float) -> tuple[Contour, Contour]:
+def measure(
+    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stretch: Stretch = WHOLE
+) -> tuple[Contour, Contour]:
     """F0 in Hz and intensity in dB."""
+
+    def wanted(block: Block) -> bool:
+        return block.end_s > stretch.start_s - 2 * MARGIN_S and block.start_s < stretch.end_s + 2 * MARGIN_S
+
     # Praat judges silence against the loudest moment of the whole sound, and centres its frames on
     # the whole, so both are found first. A short sound is kept; a long one is read again.
     peak, start_s, end_s, samples = 0.0, np.inf, 0.0, 0
     kept: list[Block] = []
     for block in read_sound(path):
         peak, start_s, end_s = max(peak, _peak(block.samples)), min(start_s, block.start_s), block.end_s
-        samples += len(block.samples)
-        kept.append(block)
+        if wanted(block):
+            samples += len(block.samples)
+            kept.append(block)
         if samples > MOST_SAMPLES_KEPT:
             kept.clear()
 
     f0: list[Floats] = []
     intensity: list[Floats] = []
     f0_window_s = PERIODS_PER_WINDOW / f0_floor_hz
-    for piece, from_s, to_s in _pieces(kept or read_sound(path)) if peak else ():
+    for piece, from_s, to_s in _pieces(kept or filter(wanted, read_sound(path))) if peak and samples else ():
         too_short = piece.end_s - piece.start_s < max(f0_window_s, INTENSITY_WINDOW_S) + 3 * STEP_S
         if too_short or not (piece_peak := _peak(piece.samples)):
             continue
@@ -122,7 +130,8 @@ def _contour(parts: list[Floats]) -> Contour:
 
 
 if __name__ == "__main__":
-    for contour in measure(Path(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3])):
+    floor_hz, ceiling_hz, from_s, to_s = map(float, sys.argv[2:])
+    for contour in measure(Path(sys.argv[1]), floor_hz, ceiling_hz, Stretch(from_s, to_s)):
         pack(contour, sys.stdout.buffer)
     sys.stdout.buffer.flush()
     os._exit(0)  # taking Praat down in good order would only keep a core from the decoder

@@ -13,10 +13,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gazeling.errors import MediaError
+from gazeling.media.stretch import Stretch
 
 
 @contextmanager
-def measuring_prosody(path: Path, f0_floor_hz: float, f0_ceiling_hz: float) -> Iterator[Callable[[], bytes]]:
+def measuring_prosody(
+    path: Path, stretch: Stretch, f0_floor_hz: float, f0_ceiling_hz: float
+) -> Iterator[Callable[[], bytes]]:
     """Gives a function that waits for the packed contours. Leaving early ends the process."""
     # Not `multiprocessing`, which would run the user's own script a second time.
     command = [
@@ -25,8 +28,7 @@ def measuring_prosody(path: Path, f0_floor_hz: float, f0_ceiling_hz: float) -> I
         "-m",
         "gazeling.measures.praat",
         str(path),
-        str(f0_floor_hz),
-        str(f0_ceiling_hz),
+        *map(str, (f0_floor_hz, f0_ceiling_hz, stretch.start_s, stretch.end_s)),
     ]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
     pipe = subprocess.PIPE

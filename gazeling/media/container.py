@@ -32,12 +32,16 @@ def open_container(path: Path) -> InputContainer:
         raise MediaError(f"{path} is not a video, or is cut off before its index") from error
 
 
-def decode(container: InputContainer, stream: Any, on_damage: Callable[[], None]) -> Iterator[Any]:
-    """The stream's frames, carrying on past whatever cannot be read."""
-    for other in container.streams:
-        if other.index != stream.index:
-            other.discard = av.stream.Discard.all
-    for packet in _packets(container, stream, on_damage):
+def decode(
+    container: InputContainer,
+    stream: Any,
+    on_damage: Callable[[], None],
+    admit: Callable[[Any], bool] = lambda packet: True,
+) -> Iterator[Any]:
+    """The frames of the stream's admitted packets, carrying on past whatever cannot be read."""
+    for packet in packets(container, stream, on_damage):
+        if packet is not None and not admit(packet):
+            continue
         try:
             frames = stream.codec_context.decode(packet)
         except av.FFmpegError:
@@ -46,7 +50,10 @@ def decode(container: InputContainer, stream: Any, on_damage: Callable[[], None]
             yield from frames
 
 
-def _packets(container: InputContainer, stream: Any, on_damage: Callable[[], None]) -> Iterator[Any]:
+def packets(container: InputContainer, stream: Any, on_damage: Callable[[], None]) -> Iterator[Any]:
+    for other in container.streams:
+        if other.index != stream.index:
+            other.discard = av.stream.Discard.all
     errors = 0
     while errors < MOST_READ_ERRORS_IN_A_ROW:
         try:
@@ -71,6 +78,9 @@ class Clock:
         self.origin_s = 0.0 if -LONGEST_WARM_UP_S < start_s < 0 else start_s
         self._tick_s = float(stream.time_base or 0)
         self.joins = 0
+
+    def timestamp(self, time_s: float) -> int:
+        return round((self.origin_s + time_s) / (self._tick_s or 1))
 
     def seconds(self, timestamp: int | None, expected_s: float) -> float:
         """`expected_s` is where the last frame ended, which stands in for a missing timestamp."""

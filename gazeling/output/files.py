@@ -2,11 +2,19 @@
 
 import os
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+import stat
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from gazeling.errors import OutputError
+
+Writer = Callable[[BinaryIO], object]
+
+
+def writing(content: bytes) -> Writer:
+    return lambda file: file.write(content)
 
 
 def check_writable(paths: Iterable[Path], force: bool) -> None:
@@ -22,25 +30,39 @@ def check_writable(paths: Iterable[Path], force: bool) -> None:
             raise OutputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def write_together(writers: Mapping[Path, Callable[[BinaryIO], object]], force: bool) -> None:
-    """Draft every file, and give them their names, in order, only when all are on the disk."""
+def write_together(writers: Mapping[Path, Writer], force: bool, merged: Collection[Path] = ()) -> None:
+    """Draft every file, and give them their names, in order, only when all are on the disk.
+
+    The new content of a `merged` file holds the old, so that one needs no `force`.
+    """
     drafts = {path: _draft(path) for path in writers}
     try:
         for path, write in writers.items():
-            with drafts[path].open("xb") as file:
-                write(file)
-                file.flush()
-                os.fsync(file.fileno())
+            write_draft(drafts[path], write)
         for path in writers:
-            _check_free(path, force)
+            _check_free(path, force or path in merged)
         for path, draft in drafts.items():
-            draft.replace(path)
+            put_in_place(draft, path)
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror}") from error
     finally:
         for draft in drafts.values():
             if os.path.lexists(draft):
                 draft.unlink()
+
+
+def write_draft(path: Path, write: Writer) -> None:
+    with path.open("x+b") as file:
+        write(file)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    # A transcript that only its owner or their group may read stays so.
+    with suppress(OSError):
+        draft.chmod(stat.S_IMODE(path.stat().st_mode))
+    draft.replace(path)
 
 
 def _check_free(path: Path, force: bool) -> None:

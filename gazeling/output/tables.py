@@ -1,32 +1,51 @@
 """Tables as CSV files and as pandas data frames."""
 
-import csv
-import io
-from typing import TYPE_CHECKING, BinaryIO
+import re
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazeling.arrays import Table
+from gazeling.inputs.sheet import FORMULA
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ROWS_AT_ONCE = 2000  # a whole hour as Python objects would take 100 MB
-WHOLE_NUMBERS = {"eyes_closed"}  # held as floats, to have room for a missing value
+ROWS_AT_ONCE = 10_000  # a whole hour as Python objects would take 100 MB
+WHOLE_NUMBERS = {"eyes_closed", "shifts", "voiced_frames"}  # held as floats, to have room for a missing value
+NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def write_csv(table: Table, file: BinaryIO) -> None:
-    text = io.TextIOWrapper(file, "utf-8", newline="")
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(table)
+def write_csv(table: Table, file: BinaryIO, header: bool = True) -> None:
+    if header:
+        file.write(csv_lines([list(map(text_cell, table))]))
     for start in range(0, len(next(iter(table.values()))), ROWS_AT_ONCE):
-        columns = []
-        for name, column in table.items():
-            values = column[start : start + ROWS_AT_ONCE]
-            cells = np.nan_to_num(values).astype(int) if name in WHOLE_NUMBERS else values
-            columns.append(np.where(values == values, cells.astype(object), "").tolist())
-        writer.writerows(zip(*columns, strict=True))
-    text.detach()
+        columns = [_cells(column[start : start + ROWS_AT_ONCE], name) for name, column in table.items()]
+        file.write(csv_lines(zip(*columns, strict=True)))
+
+
+def csv_lines(rows: Any) -> bytes:
+    """From cells that are ready to be written."""
+    return ("\n".join(map(",".join, rows)) + "\n").encode(errors="replace")
+
+
+def text_cell(text: str) -> str:
+    """A spreadsheet would take `=ka` or `-ing` for a formula, were it not for the apostrophe."""
+    text = "'" + text if FORMULA.match(text) else text
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def _cells(values: NDArray[Any], name: str) -> list[str]:
+    # Each value is spelled once. Most come many times, and this takes a third of the csv module's time.
+    if values.dtype == object:
+        texts = values.tolist()
+        return list(map({text: text_cell(text) for text in set(texts)}.__getitem__, texts))
+    distinct, which = np.unique(values, return_inverse=True)
+    known = distinct[~np.isnan(distinct)]
+    spelled = [*map(repr, (known.astype(int) if name in WHOLE_NUMBERS else known).tolist()), ""]
+    cells: list[str] = np.array(spelled, object)[which].tolist()
+    return cells
 
 
 def data_frame(table: Table) -> "pd.DataFrame":

@@ -35,7 +35,7 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
             full, small = Path(folder, "full.onnx"), Path(folder, "small.onnx")
             torch.onnx.export(
-                network.to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
+                network.to(memory_format=torch.contiguous_format),
                 tuple(values[:2] for values in inputs),
                 full,
                 input_names=names,

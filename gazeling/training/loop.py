@@ -44,7 +44,7 @@ def draw_batch(draw: Draw, rng: np.random.Generator, size: int) -> list[Tensor]:
 def fit(build: Callable[[], ConvNet], draw: Draw, loss: Loss, run: Run) -> ConvNet:
     torch.manual_seed(run.seed)
     network = build()
-    network.body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.body.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     first = _resume(network, optimiser, run) if run.checkpoint.exists() else 0
     recent = []

@@ -1,0 +1,52 @@
+"""Progress and messages, which all go to standard error."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from gazeling.result import Result
+    from gazeling.scan import Progress
+
+
+@contextmanager
+def progress_bar(quiet: bool, unit: str = "s of video") -> Iterator["Progress | None"]:
+    with ExitStack() as stack:
+        bar = None
+
+        def show(done: float, total: float | None) -> None:
+            nonlocal bar
+            if bar is None:  # not earlier, so that an error is the only line printed
+                from tqdm import tqdm
+
+                tqdm.set_lock(threading.RLock())  # its own would load multiprocessing
+                layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} {unit}, {remaining} left"
+                shown = tqdm(
+                    total=total, unit=unit, bar_format=layout if total else "{n:.0f} {unit}", mininterval=0.25
+                )
+                bar = stack.enter_context(shown)
+            bar.update(min(done, total or done) - bar.n)
+
+        yield None if quiet else show
+        if bar is not None and bar.total:
+            bar.update(bar.total - bar.n)
+
+
+def report(quiet: bool, lines: Iterable[str], written: Iterable[Path], warnings: Iterable[str]) -> None:
+    said = [] if quiet else [*lines, *(f"Wrote {click.format_filename(path)}" for path in written)]
+    for line in [*said, *(f"Warning: {warning}" for warning in dict.fromkeys(warnings))]:
+        click.echo(line, err=True)
+
+
+def result_lines(result: "Result") -> list[str]:
+    looks = result.person.looks
+    return [
+        f"{looks['frames'].sum()} frames, {looks['duration_s'].sum():.1f} s. "
+        f"Face coverage {result.face_coverage:.0%}. Left and right are the {result.settings.viewpoint}'s.",
+        *filter(None, [result.calibration_note]),
+        *(f"  {label:<11}{share:6.1%}" for label, share in result.shares.items()),
+    ]

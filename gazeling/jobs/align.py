@@ -1,0 +1,128 @@
+"""Gaze and prosody for each word, turn or other unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gazeling.arrays import Table
+from gazeling.errors import InputError, SettingsError
+from gazeling.inputs.beside import video_of
+from gazeling.inputs.coding import Coding
+from gazeling.inputs.codings import coding_for, of_saved, read_codings
+from gazeling.inputs.file import listed, quoted
+from gazeling.inputs.links import time_origin_ms as linked_origin_ms
+from gazeling.inputs.saved import choose_person, read_saved, saved_settings
+from gazeling.inputs.source import File, split_source
+from gazeling.inputs.spelling import read_label_table
+from gazeling.inputs.transcripts import read_transcript
+from gazeling.labels.scheme import scheme_labels
+from gazeling.output.destination import check_apart, check_suffix
+from gazeling.output.files import Writer, write_together, writing
+from gazeling.output.tables import data_frame, write_csv
+from gazeling.speech.aligned import Aligned
+from gazeling.speech.units import between_pauses, chosen_tiers
+
+SHORTEST_PAUSE_MS = 200  # longer than the closure of a stop
+MOST_LABELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    parts: Sequence[Aligned] = field(repr=False)  # for each person and tier
+    columns: Table = field(repr=False)
+    inputs: tuple[Path, ...]
+    warnings: tuple[str, ...]
+
+    @cached_property
+    def units(self) -> pd.DataFrame:
+        """A row per unit and person; docs/speech.md lists the columns."""
+        return data_frame(self.columns)
+
+    def save(self, path: File, force: bool = False, *, report: File | None = None) -> list[Path]:
+        """Write the table and, if asked, the page. Nothing is written if either exists, unless `force`."""
+        check_suffix(Path(path), ".csv", "a table")
+        writers: dict[Path, Writer] = {Path(path): partial(write_csv, self.columns)}
+        if report:
+            from gazeling.pages.alignment import alignment_page  # brings matplotlib
+
+            check_suffix(Path(report), ".html", "a page")
+            writers[Path(report)] = writing(alignment_page(self.parts, self.warnings))
+        check_apart(writers, self.inputs)
+        write_together(writers, force)
+        return list(writers)
+
+
+def align(
+    path: File,
+    *,
+    transcript: File | None = None,
+    tier: str | Sequence[str] = (),
+    person: str | None = None,
+    gaze: File | None = None,
+    labels: File | None = None,
+    time_origin_ms: int | None = None,
+    shortest_pause_ms: float = SHORTEST_PAUSE_MS,
+    video: File | None = None,
+) -> Alignment:
+    """Set the table of frames at `path` beside a transcript. Writes nothing: see `Alignment.save`.
+
+    The keywords are the command's options.
+    """
+    names = [tier] if isinstance(tier, str) else list(tier)
+    if names and not transcript:
+        raise SettingsError("a tier is part of a transcript; give that too")
+    if not 0 <= shortest_pause_ms <= 60_000:
+        raise SettingsError("shortest_pause_ms must be between 0 and 60000")
+    file = Path(path)
+    people = read_saved(file, ["label", "f0_hz", "intensity_db", "movement"], ["shot", "video", "settings"])
+    chosen = [people[choose_person(people, person, file)]] if person else list(people.values())
+    inputs, warnings = [file], list[str]()
+    source = Path(video) if video else video_of(file, chosen[0])
+
+    origin_ms = time_origin_ms or 0
+    if transcript:
+        named, own_tier = split_source(transcript)
+        inputs.append(named)
+        read = read_transcript(named)
+        tiers = {t.name: t.annotations() for t in chosen_tiers(read, [*filter(None, [own_tier]), *names])}
+        if time_origin_ms is None:
+            origin_ms = linked_origin_ms(read.links, source, warnings)
+    else:
+        tiers = {"speech": between_pauses(chosen[0], shortest_pause_ms / 1000, file)}
+    warnings += [f"the tier {quoted(name)} has no units" for name, units in tiers.items() if not units]
+
+    parts = []
+    wanted = dict.fromkeys(scheme_labels(saved_settings(chosen[0], file).scheme))
+    for frames in chosen:
+        coding = of_saved(frames, file, {})
+        if gaze:
+            inputs.append(split_source(gaze)[0])
+            coding = _coded(gaze, labels, frames, source).seen_from(coding.viewpoint or "viewer")
+            coding = coding.on_clock_of(source, warnings, time_origin_ms)
+        if unknown := coding.unknown_labels:
+            warnings.append(
+                f"{coding.name} has the labels {listed(unknown)}; say what they mean with --labels"
+            )
+        wanted |= dict.fromkeys(sorted(set(coding.labels)))
+        parts += [Aligned(frames, coding, name, units, origin_ms / 1000) for name, units in tiers.items()]
+    if len(wanted) > MOST_LABELS:
+        raise InputError(f"{coding.name} has over {MOST_LABELS} different labels; is it a gaze tier?")
+    tables = [part.table(list(wanted)) for part in parts]
+    columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    if outside := int((columns["coverage"] == 0).sum()):
+        warnings.append(
+            f"{outside} of {len(columns['unit'])} units lie outside the time that has gaze labels"
+        )
+    return Alignment(parts, columns, tuple(inputs), tuple(dict.fromkeys(warnings)))
+
+
+def _coded(gaze: File, labels: File | None, frames: Table, video: Path) -> Coding:
+    table = read_label_table(Path(labels) if labels else None)
+    coding = coding_for(read_codings(*split_source(gaze), table, frames["person"][0]), video)
+    if coding.single_frames:
+        raise InputError(f"{coding.name} holds single frames, and alignment needs intervals")
+    return coding.without_unsure()

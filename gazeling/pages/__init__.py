@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. They load nothing from anywhere, and users' text is always escaped."""

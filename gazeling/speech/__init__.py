@@ -1,0 +1,1 @@
+"""After the flow: gaze beside speech, from a saved table of frames."""

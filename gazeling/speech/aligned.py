@@ -1,0 +1,66 @@
+"""One person's gaze beside one tier's units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gazeling.arrays import Flags, Floats, Table
+from gazeling.inputs.annotations import Annotation
+from gazeling.inputs.coding import Coding
+from gazeling.labels.person import repeated
+from gazeling.labels.spans import Spans
+from gazeling.speech.gaze import gaze_columns, shifts_s
+from gazeling.speech.prosody import median_f0_hz, prosody_columns, unit_frames, within
+
+
+@dataclass(frozen=True)
+class Aligned:
+    frames: Table
+    gaze: Coding  # on the video's clock
+    tier: str
+    units: Sequence[Annotation]  # in order, on the transcript's clock
+    origin_s: float  # the video's time at the transcript's 0
+
+    @cached_property
+    def edges_s(self) -> Floats:
+        """Shape (2, units): starts and ends on the video's clock."""
+        return np.array([unit[:2] for unit in self.units], float).reshape(-1, 2).T + self.origin_s
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans(*unit_frames(self.frames, *self.edges_s))
+
+    @cached_property
+    def speaking(self) -> Flags:
+        """The frames within units. Points mark moments and not speech, so then it is all of them."""
+        count = len(self.frames["time_s"])
+        lasting = (self.edges_s[1] > self.edges_s[0]).any()
+        return within(self.spans.starts, self.spans.stops, count) if lasting else np.ones(count, bool)
+
+    @cached_property
+    def median_hz(self) -> float:
+        return median_f0_hz(self.frames["f0_hz"], self.speaking)
+
+    def table(self, labels: Sequence[str]) -> Table:
+        start_s, end_s = self.edges_s
+        cuts_s = self.frames["time_s"][1:][
+            np.diff(self.frames.get("shot", np.zeros_like(self.frames["frame"]))) != 0
+        ]
+        own = {
+            "unit": np.arange(1, len(self.units) + 1),
+            "text": np.array([unit.text for unit in self.units], object),
+            "start_s": (start_s - self.origin_s).round(6) + 0,
+            "end_s": (end_s - self.origin_s).round(6) + 0,
+            "duration_s": (end_s - start_s).round(6),
+            "video_start_s": start_s.round(6),
+            "timed": np.array([unit.timed for unit in self.units], int),
+        }
+        return {
+            "person": repeated(self.frames["person"][0], own),
+            "tier": repeated(self.tier, own),
+            **own,
+            **gaze_columns(self.gaze, labels, shifts_s(self.gaze, cuts_s), start_s, end_s),
+            **prosody_columns(self.frames, self.spans, self.median_hz),
+        }
