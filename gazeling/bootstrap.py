@@ -12,7 +12,7 @@ RESAMPLES = 2000
 FEWEST_BLOCKS = 5
 # Looks and intonation phrases last seconds, so blocks of half a minute are close to independent.
 BLOCK_S = 30
-SHORTEST_BLOCK_S = 4
+SHORTEST_BLOCK_S = 3
 WANTED_BLOCKS = 20
 MOST_BLOCKS = 400
 

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import make_example
@@ -35,3 +36,40 @@ def example(tmp_path_factory):
 @pytest.fixture(scope="session")
 def result(example):
     return gazeling.annotate(example)
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch, example, result):
+    """A working folder with the example video and its tiers."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(example, "synthetic.mp4")
+    result.save("tiers.eaf")
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def tabs(browser):
+    """Opens a file in a new tab. The test fails if a page has a script error or asks for anything else."""
+    faults = []
+    with browser.new_context(offline=True) as context:
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        context.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+
+        def open_tab(path):
+            page = context.new_page()
+            page.goto(Path(path).absolute().as_uri())
+            return page
+
+        yield open_tab
+    assert faults == []

@@ -22,6 +22,12 @@ from gazeling.cli.options import FILE
 )
 @click.option("--gaze", metavar="FILE[:TIER]", help="Take gaze from this corrected or hand-coded tier.")
 @options.labels
+@click.option(
+    "--sound", type=FILE, metavar="FILE", help="Measure F0 and intensity every 10 ms from this video or WAV."
+)
+@click.option(
+    "--channel", type=click.IntRange(1), metavar="N", help="Of that sound.  [default: the mean of all]"
+)
 @click.option("--person", metavar="NAME", help="Whose gaze.  [default: everyone's]")
 @click.option(
     "--shortest-pause-ms",

@@ -14,6 +14,7 @@ from gazeling.inputs.beside import video_of
 from gazeling.inputs.coding import Coding
 from gazeling.inputs.codings import coding_for, of_saved, read_codings
 from gazeling.inputs.file import listed, quoted
+from gazeling.inputs.links import find_link
 from gazeling.inputs.links import time_origin_ms as linked_origin_ms
 from gazeling.inputs.saved import choose_person, read_saved, saved_settings
 from gazeling.inputs.source import File, split_source
@@ -66,6 +67,8 @@ def align(
     labels: File | None = None,
     time_origin_ms: int | None = None,
     shortest_pause_ms: float = SHORTEST_PAUSE_MS,
+    sound: File | None = None,
+    channel: int | None = None,
     video: File | None = None,
 ) -> Alignment:
     """Set the table of frames at `path` beside a transcript. Writes nothing: see `Alignment.save`.
@@ -75,6 +78,8 @@ def align(
     names = [tier] if isinstance(tier, str) else list(tier)
     if names and not transcript:
         raise SettingsError("a tier is part of a transcript; give that too")
+    if channel is not None and not (sound and channel > 0):
+        raise SettingsError("a channel, counted from 1, is part of a sound; give that too")
     if not 0 <= shortest_pause_ms <= 60_000:
         raise SettingsError("shortest_pause_ms must be between 0 and 60000")
     file = Path(path)
@@ -83,7 +88,7 @@ def align(
     inputs, warnings = [file], list[str]()
     source = Path(video) if video else video_of(file, chosen[0])
 
-    origin_ms = time_origin_ms or 0
+    origin_ms, delay_ms, tiers = time_origin_ms or 0, 0, {}
     if transcript:
         named, own_tier = split_source(transcript)
         inputs.append(named)
@@ -91,8 +96,16 @@ def align(
         tiers = {t.name: t.annotations() for t in chosen_tiers(read, [*filter(None, [own_tier]), *names])}
         if time_origin_ms is None:
             origin_ms = linked_origin_ms(read.links, source, warnings)
-    else:
-        tiers = {"speech": between_pauses(chosen[0], shortest_pause_ms / 1000, file)}
+        if sound and Path(sound).name != source.name and (link := find_link(read.links, Path(sound))):
+            delay_ms = origin_ms - link.origin_ms
+    voice = None
+    if sound:
+        from gazeling.speech.voice import measured_voice  # brings Praat and FFmpeg
+
+        voice = measured_voice(Path(sound), channel, saved_settings(chosen[0], file), delay_ms / 1000)
+        chosen = [frames | voice.at(frames["time_s"]) for frames in chosen]
+    steps = voice.steps() if voice else None
+    tiers = tiers or {"speech": between_pauses(steps or chosen[0], shortest_pause_ms / 1000, file)}
     warnings += [f"the tier {quoted(name)} has no units" for name, units in tiers.items() if not units]
 
     parts = []
@@ -108,7 +121,10 @@ def align(
                 f"{coding.name} has the labels {listed(unknown)}; say what they mean with --labels"
             )
         wanted |= dict.fromkeys(sorted(set(coding.labels)))
-        parts += [Aligned(frames, coding, name, units, origin_ms / 1000) for name, units in tiers.items()]
+        parts += [
+            Aligned(frames, steps or frames, coding, name, units, origin_ms / 1000)
+            for name, units in tiers.items()
+        ]
     if len(wanted) > MOST_LABELS:
         raise InputError(f"{coding.name} has over {MOST_LABELS} different labels; is it a gaze tier?")
     tables = [part.table(list(wanted)) for part in parts]

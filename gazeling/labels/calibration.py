@@ -51,8 +51,7 @@ def calibrated(
         centre_deg = min(
             OFFSETS_DEG, key=lambda at: misfit(at, width_deg) + at @ at / 2 / OFFSET_SPREAD_DEG**2
         )
-    # Labels of one kind alone put no limit on the width.
-    elif not keep_width and not central.all():
+    elif not keep_width:
         unusual = (np.log(WIDTHS_DEG / Settings.center_width_deg) / WIDTH_SPREAD) ** 2 / 2
         width_deg = float(WIDTHS_DEG[np.argmin([misfit(centre_deg, w) for w in WIDTHS_DEG] + unusual)])
     x_deg, y_deg = centre_deg.clip(-90, 90).round(2).tolist()

@@ -26,7 +26,7 @@ QUIETEST_DB = -100
 
 
 def measure(
-    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stretch: Stretch = WHOLE
+    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stretch: Stretch = WHOLE, channel: int | None = None
 ) -> tuple[Contour, Contour]:
     """F0 in Hz and intensity in dB."""
 
@@ -37,7 +37,7 @@ def measure(
     # the whole, so both are found first. A short sound is kept; a long one is read again.
     peak, start_s, end_s, samples = 0.0, np.inf, 0.0, 0
     kept: list[Block] = []
-    for block in read_sound(path):
+    for block in read_sound(path, channel):
         peak, start_s, end_s = max(peak, _peak(block.samples)), min(start_s, block.start_s), block.end_s
         if wanted(block):
             samples += len(block.samples)
@@ -48,7 +48,9 @@ def measure(
     f0: list[Floats] = []
     intensity: list[Floats] = []
     f0_window_s = PERIODS_PER_WINDOW / f0_floor_hz
-    for piece, from_s, to_s in _pieces(kept or filter(wanted, read_sound(path))) if peak and samples else ():
+    for piece, from_s, to_s in (
+        _pieces(kept or filter(wanted, read_sound(path, channel))) if peak and samples else ()
+    ):
         too_short = piece.end_s - piece.start_s < max(f0_window_s, INTENSITY_WINDOW_S) + 3 * STEP_S
         if too_short or not (piece_peak := _peak(piece.samples)):
             continue

@@ -12,12 +12,13 @@ from gazeling.inputs.coding import Coding
 from gazeling.labels.person import repeated
 from gazeling.labels.spans import Spans
 from gazeling.speech.gaze import gaze_columns, shifts_s
-from gazeling.speech.prosody import median_f0_hz, prosody_columns, unit_frames, within
+from gazeling.speech.prosody import median_f0_hz, prosody_columns, speaking, unit_frames
 
 
 @dataclass(frozen=True)
 class Aligned:
     frames: Table
+    voice: Table  # F0 and intensity: the frames again, or a row every 10 ms
     gaze: Coding  # on the video's clock
     tier: str
     units: Sequence[Annotation]  # in order, on the transcript's clock
@@ -29,19 +30,13 @@ class Aligned:
         return np.array([unit[:2] for unit in self.units], float).reshape(-1, 2).T + self.origin_s
 
     @cached_property
-    def spans(self) -> Spans:
-        return Spans(*unit_frames(self.frames, *self.edges_s))
-
-    @cached_property
     def speaking(self) -> Flags:
-        """The frames within units. Points mark moments and not speech, so then it is all of them."""
-        count = len(self.frames["time_s"])
-        lasting = (self.edges_s[1] > self.edges_s[0]).any()
-        return within(self.spans.starts, self.spans.stops, count) if lasting else np.ones(count, bool)
+        return speaking(self.frames, *self.edges_s)
 
     @cached_property
     def median_hz(self) -> float:
-        return median_f0_hz(self.frames["f0_hz"], self.speaking)
+        """Within the tier's own units, since the sound may hold other voices too."""
+        return median_f0_hz(self.voice["f0_hz"][speaking(self.voice, *self.edges_s)])
 
     def table(self, labels: Sequence[str]) -> Table:
         start_s, end_s = self.edges_s
@@ -62,5 +57,8 @@ class Aligned:
             "tier": repeated(self.tier, own),
             **own,
             **gaze_columns(self.gaze, labels, shifts_s(self.gaze, cuts_s), start_s, end_s),
-            **prosody_columns(self.frames, self.spans, self.median_hz),
+            **prosody_columns(self.voice, Spans(*unit_frames(self.voice, start_s, end_s)), self.median_hz),
+            "movement": Spans(*unit_frames(self.frames, start_s, end_s))
+            .mean(self.frames["movement"])
+            .round(4),
         }

@@ -1,4 +1,4 @@
-"""The voice and the body in each unit."""
+"""The voice in each unit."""
 
 import numpy as np
 
@@ -17,18 +17,21 @@ def unit_frames(frames: Table, start_s: Floats, end_s: Floats) -> tuple[Integers
     return np.where(between, nearest, starts), np.where(between, nearest + 1, stops)
 
 
-def within(starts: Integers, stops: Integers, count: int) -> Flags:
-    """Which of `count` frames lie in some unit."""
+def speaking(frames: Table, start_s: Floats, end_s: Floats) -> Flags:
+    """The frames within units. Points mark moments and not speech, so then it is all of them."""
+    count = len(frames["time_s"])
+    if not (end_s > start_s).any():
+        return np.ones(count, bool)
+    starts, stops = unit_frames(frames, start_s, end_s)
     return (
         np.cumsum(np.bincount(starts, minlength=count + 1) - np.bincount(stops, minlength=count + 1))[:count]
         > 0
     )
 
 
-def median_f0_hz(f0_hz: Floats, speaking: Flags) -> float:
-    """Over the tier's own units, since the sound may hold other voices too."""
-    own_hz = f0_hz[speaking & ~np.isnan(f0_hz)]
-    return float(np.median(own_hz)) if len(own_hz) else np.nan
+def median_f0_hz(f0_hz: Floats) -> float:
+    voiced_hz = f0_hz[~np.isnan(f0_hz)]
+    return float(np.median(voiced_hz)) if len(voiced_hz) else np.nan
 
 
 def semitones(f0_hz: Floats, median_hz: float) -> Floats:
@@ -36,7 +39,7 @@ def semitones(f0_hz: Floats, median_hz: float) -> Floats:
 
 
 def prosody_columns(frames: Table, spans: Spans, median_hz: float) -> Table:
-    columns = {"voiced_frames": spans.count(frames["f0_hz"])}
+    columns = {"f0_samples": spans.count(frames["f0_hz"])}
     for unit, values in (("hz", frames["f0_hz"]), ("st", semitones(frames["f0_hz"], median_hz))):
         lowest, highest = spans.lowest(values), -spans.lowest(-values)
         columns |= {
@@ -48,5 +51,4 @@ def prosody_columns(frames: Table, spans: Spans, median_hz: float) -> Table:
         }
     columns["f0_median_hz"] = np.full(len(spans.starts), median_hz)
     columns["intensity_db"] = spans.mean_db(frames["intensity_db"])
-    rounded = {name: values.round(2) + 0 for name, values in columns.items()}
-    return rounded | {"movement": spans.mean(frames["movement"]).round(4)}
+    return {name: values.round(2) + 0 for name, values in columns.items()}
