@@ -8,12 +8,24 @@ from gazeling.settings import Settings
 from gazeling.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from gazeling.jobs.agree import agree
     from gazeling.jobs.align import align
     from gazeling.jobs.annotate import annotate
     from gazeling.jobs.preview import preview
     from gazeling.jobs.relabel import relabel
+    from gazeling.jobs.sample import sample
 
-__all__ = ["GazelingError", "Settings", "__version__", "align", "annotate", "preview", "relabel"]
+__all__ = [
+    "GazelingError",
+    "Settings",
+    "__version__",
+    "agree",
+    "align",
+    "annotate",
+    "preview",
+    "relabel",
+    "sample",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,6 @@ into the second until both show the same picture and face; if they never do, it 
 The lanes depend on the video alone, so the number of cores never changes a result.
 """
 
-import os
 import threading
 from bisect import bisect_left
 from collections import defaultdict
@@ -20,6 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from gazeling.arrays import Floats
+from gazeling.cores import CORES
 from gazeling.errors import MediaError
 from gazeling.faces.detect import Detector
 from gazeling.faces.dlib_points import DlibPoints
@@ -36,7 +36,6 @@ Progress = Callable[[float, float | None], object]  # seconds done, and seconds 
 
 # A track is an array with a row for each of a run of frames.
 FRAME, FIT, GAZE = 0, slice(1, 1 + FIT_WIDTH), slice(1 + FIT_WIDTH, None)
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Models:

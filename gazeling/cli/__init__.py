@@ -9,10 +9,12 @@ from typing import Any
 
 import click
 
+from gazeling.cli.agree import agree
 from gazeling.cli.align import align
 from gazeling.cli.annotate import annotate
 from gazeling.cli.preview import preview
 from gazeling.cli.relabel import relabel
+from gazeling.cli.sample import sample
 from gazeling.cli.train import train
 from gazeling.errors import GazelingError, SettingsError
 from gazeling.version import VERSION
@@ -32,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[annotate, relabel, align, preview, train],
+    commands=[annotate, relabel, align, preview, sample, agree, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="gazeling")

@@ -28,7 +28,7 @@ from gazeling.cli.options import FILE
 @click.option(
     "--channel", type=click.IntRange(1), metavar="N", help="Of that sound.  [default: the mean of all]"
 )
-@click.option("--person", metavar="NAME", help="Whose gaze.  [default: everyone's]")
+@options.person
 @click.option(
     "--shortest-pause-ms",
     type=float,

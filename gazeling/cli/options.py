@@ -50,6 +50,7 @@ labels = click.option(
     "--labels", type=FILE, metavar="FILE", help="A table of your own labels, each beside ours."
 )
 name = click.option("--name", help="The speaker, as in the tier gaze@NAME.  [default: P1]")
+person = click.option("--person", metavar="NAME", help="Whose gaze, in files with several people.")
 time_origin = click.option(
     "--time-origin-ms",
     type=click.IntRange(-(10**9), 10**9),

@@ -17,6 +17,7 @@ from gazeling.labels.scheme import KNOWN_LABELS, UNSURE, mirrored
 
 # A frame's time may have been rounded down when it was noted, and is rounded up in ELAN.
 INTO_FRAME_S = 0.0016
+MOST_LABELS = 50  # that are not ours; a tier with more is a transcript
 OVERLAP_TOLERATED_S = 0.011  # times typed in hundredths of a second
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from gazeling.arrays import Table
 from gazeling.errors import InputError, SettingsError
 from gazeling.inputs.file import listed, quoted, reading
 from gazeling.inputs.numbers import number
-from gazeling.inputs.sheet import Row, find_row, key, unguarded
+from gazeling.inputs.sheet import MOST_TITLE_ROWS, Row, find_row, headed_sheet, key, unguarded
 from gazeling.settings import Settings
 
 LARGEST_TABLE_MB = 2000  # about a hundred hours
@@ -43,7 +44,18 @@ def saved_header(path: Path) -> tuple[str, Row] | None:
         return None
     with reading(path, LARGEST_TABLE_MB), path.open(encoding="utf-8-sig") as file:
         start = file.read(16_384)
-    return find_row(start, lambda cells: {*ALWAYS, "raw_label"} <= set(map(key, cells)), path)
+    return find_row(start, lambda cells: _is_header(set(map(key, cells))), path)
+
+
+def peek_saved(path: Path, column: str) -> str:
+    """The first row's cell, if there is one."""
+    with reading(path, LARGEST_TABLE_MB), path.open(encoding="utf-8-sig") as file:
+        sheet = headed_sheet("".join(islice(file, MOST_TITLE_ROWS)), _is_header, path)
+    return next(iter(sheet.texts(sheet.column(column))), "") if sheet else ""
+
+
+def _is_header(keys: set[str]) -> bool:
+    return {*ALWAYS, "raw_label"} <= keys
 
 
 def read_saved(path: Path, needed: Sequence[str], optional: Collection[str] = ()) -> dict[str, Table]:

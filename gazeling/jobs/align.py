@@ -11,7 +11,7 @@ import pandas as pd
 from gazeling.arrays import Table
 from gazeling.errors import InputError, SettingsError
 from gazeling.inputs.beside import video_of
-from gazeling.inputs.coding import Coding
+from gazeling.inputs.coding import MOST_LABELS, Coding
 from gazeling.inputs.codings import coding_for, of_saved, read_codings
 from gazeling.inputs.file import listed, quoted
 from gazeling.inputs.links import find_link
@@ -28,7 +28,6 @@ from gazeling.speech.aligned import Aligned
 from gazeling.speech.units import between_pauses, chosen_tiers
 
 SHORTEST_PAUSE_MS = 200  # longer than the closure of a stop
-MOST_LABELS = 50
 
 
 @dataclass(frozen=True, eq=False)

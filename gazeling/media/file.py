@@ -5,6 +5,11 @@ from pathlib import Path
 
 from gazeling.errors import MediaError
 
+VIDEO_SUFFIXES = (
+    *(".3gp", ".asf", ".avi", ".dv", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),
+    *(".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"),
+)
+
 
 def check_file(path: Path) -> None:
     try:

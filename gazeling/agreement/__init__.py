@@ -1,0 +1,1 @@
+"""After the flow: how far two or more codings of the same recordings agree."""
