@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gazeling.jobs.agree import agree
     from gazeling.jobs.align import align
     from gazeling.jobs.annotate import annotate
+    from gazeling.jobs.batch import batch
     from gazeling.jobs.preview import preview
     from gazeling.jobs.relabel import relabel
     from gazeling.jobs.sample import sample
@@ -22,6 +23,7 @@ __all__ = [
     "agree",
     "align",
     "annotate",
+    "batch",
     "preview",
     "relabel",
     "sample",

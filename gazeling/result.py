@@ -1,7 +1,7 @@
 """What `annotate` and `relabel` return."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +26,8 @@ class Result:
     video: Path
     person: Person = field(repr=False)
     models: Mapping[str, str]  # name and checksum of each
-    source_warnings: tuple[str, ...] = ()  # about the files that were read
+    media_warnings: Sequence[str] = ()
+    calibration_warnings: Sequence[str] = ()
     calibration: Path | None = None  # the file of coded frames that was fitted to
     calibration_note: str = ""  # what that did
 
@@ -60,7 +61,11 @@ class Result:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        return (*self.source_warnings, *face_warnings(self.person.frames, self.person.looks))
+        return (
+            *self.media_warnings,
+            *self.calibration_warnings,
+            *face_warnings(self.person.frames, self.person.looks),
+        )
 
     def save(
         self,
@@ -87,6 +92,7 @@ class Result:
 
     def write(self, destination: Destination, force: bool) -> tuple[list[Path], list[str]]:
         bundle, writers = self.bundled(destination)
+        bundle.check_textgrid()
         write_together(writers, force, bundle.merged)
         return list(dict.fromkeys([destination.eaf, *writers])), bundle.warnings
 

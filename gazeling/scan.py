@@ -19,7 +19,6 @@ from pathlib import Path
 import numpy as np
 
 from gazeling.arrays import Floats
-from gazeling.cores import CORES
 from gazeling.errors import MediaError
 from gazeling.faces.detect import Detector
 from gazeling.faces.dlib_points import DlibPoints
@@ -98,12 +97,12 @@ class _Lane:
         return {number: row[FIT][POSE] for number, row in rows.items() if row[FRAME] == len(self.times_s) - 1}
 
 
-def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
+def scan(video: Video, models: Models, progress: Progress | None, cores: int) -> Scan:
     stop = threading.Event()
     sought_frame = seek_start(video)
     with Video(video.path, video.stretch) as later, ThreadPoolExecutor(1) as pool:
         seam_s = later.seek_middle()
-        threads = CORES if seam_s is None else CORES // 2
+        threads = cores if seam_s is None else cores // 2
         first, second = _Lane(video, models, threads), _Lane(later, models, threads)
 
         def read_second() -> None:
@@ -115,10 +114,11 @@ def scan(video: Video, models: Models, progress: Progress | None) -> Scan:
             if progress:
                 progress(first.done_s + second.done_s, video.work_s)
 
-        reading = pool.submit(read_second)
+        reading = pool.submit(read_second) if cores > 1 else None
         try:
             while (seam_s is None or video.end_s <= seam_s) and first.step():
                 report()
+            reading = reading or pool.submit(read_second)
             while wait([reading], timeout=0.1).not_done:
                 report()
             reading.result()

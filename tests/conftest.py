@@ -3,6 +3,7 @@ from pathlib import Path
 
 import make_example
 import pytest
+from clips import write_clip
 from hypothesis import settings
 
 import gazeling
@@ -73,3 +74,12 @@ def tabs(browser):
 
         yield open_tab
     assert faults == []
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clips")
+    for name in ("a.mp4", "a.mov"):
+        write_clip(folder / name, ("center", 30), ("left", 20))
+    write_clip(folder / "deep" / "é =1" / "b.mkv", ("center", 10), ("no-face", 30))
+    return folder

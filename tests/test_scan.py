@@ -46,10 +46,9 @@ def test_face_that_cannot_be_found_afresh_is_followed_across_the_seam(tmp_path, 
     assert gazeling.annotate(path).face_coverage == 1
 
 
-def test_number_of_cores_changes_nothing(tmp_path, monkeypatch):
+def test_number_of_cores_changes_nothing(tmp_path):
     path = write_video(tmp_path / "v.mp4", PICTURES, options={"x264-params": "keyint=20"})
     tables = []
     for cores in (1, 16):
-        monkeypatch.setattr(scan, "CORES", cores)
-        tables.append(gazeling.annotate(path).frames)
+        tables.append(gazeling.annotate(path, cores=cores).frames)
     assert tables[0].equals(tables[1])

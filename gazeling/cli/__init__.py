@@ -12,11 +12,13 @@ import click
 from gazeling.cli.agree import agree
 from gazeling.cli.align import align
 from gazeling.cli.annotate import annotate
+from gazeling.cli.batch import batch
 from gazeling.cli.preview import preview
 from gazeling.cli.relabel import relabel
 from gazeling.cli.sample import sample
 from gazeling.cli.train import train
 from gazeling.errors import GazelingError, SettingsError
+from gazeling.processes import ONE_THREAD
 from gazeling.version import VERSION
 
 
@@ -34,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[annotate, relabel, align, preview, sample, agree, train],
+    commands=[annotate, relabel, align, preview, sample, agree, batch, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="gazeling")
@@ -48,9 +50,7 @@ def commands() -> None:
 
 
 def main() -> None:
-    # Our matrices and crops are tiny, and these libraries' idle threads would spin on the cores that decode.
-    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(name, "1")
+    os.environ.update(ONE_THREAD | dict(os.environ))
     # Leaving by an exception lets half-written drafts be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Modules are never garbage, yet the collector would search them again and again, and at exit.

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def progress_bar(quiet: bool, unit: str = "s of video") -> Iterator["Progress | None"]:
+def progress_bar(quiet: bool, unit: str | None = "s of video") -> Iterator["Progress | None"]:
     with ExitStack() as stack:
         bar = None
 
@@ -24,9 +24,13 @@ def progress_bar(quiet: bool, unit: str = "s of video") -> Iterator["Progress | 
                 from tqdm import tqdm
 
                 tqdm.set_lock(threading.RLock())  # its own would load multiprocessing
-                layout = "{percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} {unit}, {remaining} left"
+                count = f"{{n:.0f}}/{{total:.0f}} {unit}, " if unit else ""
+                layout = f"{{percentage:3.0f}}%|{{bar}}| {count}{{remaining}} left"
                 shown = tqdm(
-                    total=total, unit=unit, bar_format=layout if total else "{n:.0f} {unit}", mininterval=0.25
+                    total=total,
+                    bar_format=layout if total else f"{{n:.0f}} {unit}",
+                    mininterval=0.25,
+                    smoothing=0.05,
                 )
                 bar = stack.enter_context(shown)
             bar.update(min(done, total or done) - bar.n)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gazeling.cores import CORES
 from gazeling.inputs.source import File
 from gazeling.measures.prosody import measuring_prosody
 from gazeling.media.file import check_file
@@ -28,23 +29,25 @@ def annotate(
     model: File | None = None,
     landmarks: File | None = None,
     progress: "Progress | None" = None,
+    cores: int = CORES,
     before_work: Callable[[], object] | None = None,
+    sign_of_life: Callable[[], object] = lambda: None,
     **settings: Any,
 ) -> "Result":
     """Label the main speaker's gaze in every frame of a video. Writes nothing: see `Result.save`.
 
     `start` and `end` are seconds. `progress` is called with the seconds done and the seconds in all (or
-    None). `before_work` is called before the first frame is read, and may raise. The other keywords are
-    the command's options. Bad input raises a `GazelingError`.
+    None). `cores` changes no result. `before_work` is called before the first frame is read, and may
+    raise; `sign_of_life`, while one core measures the sound. The other keywords are the command's
+    options. Bad input raises a `GazelingError`.
     """
     chosen, file, stretch = Settings(**settings), Path(path), Stretch.between(start, end)
     check_name(name)
     check_file(file)
-    with measuring_prosody(file, stretch, chosen.f0_floor_hz, chosen.f0_ceiling_hz) as prosody:
+    with measuring_prosody(file, stretch, chosen, cores) as prosody:
         # Loaded only now, while Praat is at work on another core; and `gazeling --help` never loads them.
         from gazeling.estimates import estimates_table
         from gazeling.jobs.labelling import Labelling
-        from gazeling.measures.contour import unpack
         from gazeling.media.video import Video
         from gazeling.scan import Models, scan
 
@@ -53,6 +56,6 @@ def annotate(
             before_work()
         with Video(file, stretch) as video:
             models = Models(Path(model) if model else None, Path(landmarks) if landmarks else None)
-            seen = scan(video, models, progress)
-        estimates = estimates_table(seen, *unpack(prosody()))
+            seen = scan(video, models, progress, cores)
+        estimates = estimates_table(seen, *prosody(sign_of_life))
     return labelling.result(estimates, models.descriptions, seen.warnings)

@@ -67,7 +67,6 @@ class Labelling:
             "model": models.get("gaze", "").rpartition("sha256:")[2][:MODEL_DIGITS],
         }
         estimates = estimates | {name: repeated(text, estimates) for name, text in constants.items()}
-        warnings = (*warnings, *self._warnings)
         if self._coding is None:
             return Result(self._video, label_person(estimates, self._settings), models, warnings)
 
@@ -97,7 +96,7 @@ class Labelling:
             f"y {fitted.center_y_deg:+.1f} degrees, {fitted.center_width_deg:g} wide. "
             f"On those frames, at/away agreement was {before:.0%} and is {after:.0%}."
         )
-        return Result(self._video, person, models, warnings, self._file, note)
+        return Result(self._video, person, models, warnings, self._warnings, self._file, note)
 
 
 def _at_frames(coding: "Coding", frames: Table) -> tuple[Texts, Floats]:

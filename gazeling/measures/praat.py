@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,12 @@ QUIETEST_DB = -100
 
 
 def measure(
-    path: Path, f0_floor_hz: float, f0_ceiling_hz: float, stretch: Stretch = WHOLE, channel: int | None = None
+    path: Path,
+    f0_floor_hz: float,
+    f0_ceiling_hz: float,
+    stretch: Stretch = WHOLE,
+    channel: int | None = None,
+    sign_of_life: Callable[[], object] = lambda: None,
 ) -> tuple[Contour, Contour]:
     """F0 in Hz and intensity in dB."""
 
@@ -39,6 +44,7 @@ def measure(
     kept: list[Block] = []
     for block in read_sound(path, channel):
         peak, start_s, end_s = max(peak, _peak(block.samples)), min(start_s, block.start_s), block.end_s
+        sign_of_life()
         if wanted(block):
             samples += len(block.samples)
             kept.append(block)
@@ -51,6 +57,7 @@ def measure(
     for piece, from_s, to_s in (
         _pieces(kept or filter(wanted, read_sound(path, channel))) if peak and samples else ()
     ):
+        sign_of_life()
         too_short = piece.end_s - piece.start_s < max(f0_window_s, INTENSITY_WINDOW_S) + 3 * STEP_S
         if too_short or not (piece_peak := _peak(piece.samples)):
             continue

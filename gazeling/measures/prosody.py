@@ -4,50 +4,53 @@ Praat never lets another Python thread run, so in a thread it would stall the de
 loads no numerical library, so that the process is at work while those are being loaded.
 """
 
-import os
 import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gazeling.errors import MediaError
 from gazeling.media.stretch import Stretch
+from gazeling.processes import start_module
+from gazeling.settings import Settings
+
+if TYPE_CHECKING:
+    from gazeling.measures.contour import Contour
+
+Waiting = Callable[[Callable[[], object]], Sequence["Contour"]]
 
 
 @contextmanager
-def measuring_prosody(
-    path: Path, stretch: Stretch, f0_floor_hz: float, f0_ceiling_hz: float
-) -> Iterator[Callable[[], bytes]]:
-    """Gives a function that waits for the packed contours. Leaving early ends the process."""
-    # Not `multiprocessing`, which would run the user's own script a second time.
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "gazeling.measures.praat",
-        str(path),
-        *map(str, (f0_floor_hz, f0_ceiling_hz, stretch.start_s, stretch.end_s)),
-    ]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
-    pipe = subprocess.PIPE
+def measuring_prosody(path: Path, stretch: Stretch, settings: Settings, cores: int) -> Iterator[Waiting]:
+    """Gives a function that waits for F0 and intensity. Leaving early ends the process.
+
+    With one core there is nothing to gain, so that function does the work, and gives signs of life.
+    """
+    limits_hz = settings.f0_floor_hz, settings.f0_ceiling_hz
+    if cores == 1:
+        from gazeling.measures.praat import measure
+
+        yield lambda sign_of_life: measure(path, *limits_hz, stretch, sign_of_life=sign_of_life)
+        return
+    arguments = list(map(str, (path, *limits_hz, stretch.start_s, stretch.end_s)))
     with (
-        subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe
-        ) as process,
+        start_module("gazeling.measures.praat", arguments, subprocess.DEVNULL, subprocess.PIPE) as process,
         ThreadPoolExecutor(1) as pool,
     ):
         # Read at once, so that the process can end and free its memory.
         output = pool.submit(process.communicate)
 
-        def wait() -> bytes:
+        def wait(_: object) -> Sequence["Contour"]:
+            from gazeling.measures.contour import unpack
+
             packed, complaint = output.result()
             if process.returncode:
                 lines = complaint.decode(errors="replace").strip().splitlines()
                 cause = lines[-1] if lines else f"Praat ended with status {process.returncode}"
                 raise MediaError(f"cannot measure the sound of {path}: {cause}")
-            return packed
+            return unpack(packed)
 
         try:
             yield wait

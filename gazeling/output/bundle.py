@@ -48,6 +48,9 @@ class Bundle:
         self.name = self._free_name()
         self.paths = self.destination.paths(self.name)
         check_apart(self.paths.values(), [self.video, self.destination.template, *self.inputs])
+
+    def check_textgrid(self) -> None:
+        """The user's own, of the same name as their transcript, is not what --force was given for."""
         if (grid := self.paths.get(".TextGrid")) and grid.is_file():
             ours = tuple(f"{kind}@" for kind in vocabularies(self.settings))
             if not all(tier.name.startswith(ours) for tier in read_transcript(grid).tiers):
@@ -57,6 +60,7 @@ class Bundle:
 
     def check(self, force: bool) -> None:
         check_writable(self.paths.values(), force)
+        self.check_textgrid()
         if self.destination.time_series:
             self._companions([], [])
 

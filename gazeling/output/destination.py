@@ -32,6 +32,7 @@ class Destination:
     def from_options(cls, eaf: Path, options: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
         """Also gives the other options. Calibration needs the time origin too, so it is among them."""
         own = {item.name: options[item.name] for item in fields(cls) if item.name in options}
+        own |= {name: Path(own[name]) for name in ("into", "template") if name in own}
         return cls(eaf, **own), {
             n: value for n, value in options.items() if n not in own or n == "time_origin_ms"
         }

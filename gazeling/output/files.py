@@ -52,7 +52,7 @@ def write_together(writers: Mapping[Path, Writer], force: bool, merged: Collecti
 
 
 def write_draft(path: Path, write: Writer) -> None:
-    with path.open("x+b") as file:
+    with path.open("w+b") as file:
         write(file)
         file.flush()
         os.fsync(file.fileno())

@@ -1,39 +1,25 @@
 """Tables as CSV files and as pandas data frames."""
 
-import re
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gazeling.arrays import Table
-from gazeling.inputs.sheet import FORMULA
+from gazeling.output.cells import csv_lines, text_cell
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_AT_ONCE = 10_000  # a whole hour as Python objects would take 100 MB
 WHOLE_NUMBERS = {"eyes_closed", "shifts", "f0_samples"}  # held as floats, to have room for a missing value
-NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
-def write_csv(table: Table, file: BinaryIO, header: bool = True) -> None:
-    if header:
-        file.write(csv_lines([list(map(text_cell, table))]))
+def write_csv(table: Table, file: BinaryIO) -> None:
+    file.write(csv_lines([list(map(text_cell, table))]))
     for start in range(0, len(next(iter(table.values()))), ROWS_AT_ONCE):
         columns = [_cells(column[start : start + ROWS_AT_ONCE], name) for name, column in table.items()]
         file.write(csv_lines(zip(*columns, strict=True)))
-
-
-def csv_lines(rows: Any) -> bytes:
-    """From cells that are ready to be written."""
-    return ("\n".join(map(",".join, rows)) + "\n").encode(errors="replace")
-
-
-def text_cell(text: str) -> str:
-    """A spreadsheet would take `=ka` or `-ing` for a formula, were it not for the apostrophe."""
-    text = "'" + text if FORMULA.match(text) else text
-    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
 
 
 def _cells(values: NDArray[Any], name: str) -> list[str]:

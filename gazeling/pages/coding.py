@@ -11,7 +11,7 @@ import numpy as np
 from gazeling.arrays import Floats, Picture
 from gazeling.faces.geometry import SPAN, X, Y
 from gazeling.labels.scheme import GRID, mirrored
-from gazeling.output.tables import text_cell
+from gazeling.output.cells import text_cell
 from gazeling.pages.render import render
 
 FRAME_PX, FRAME_QUALITY = 854, 70

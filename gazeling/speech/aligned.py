@@ -11,7 +11,7 @@ from gazeling.inputs.annotations import Annotation
 from gazeling.inputs.coding import Coding
 from gazeling.labels.person import repeated
 from gazeling.labels.spans import Spans
-from gazeling.speech.gaze import gaze_columns, shifts_s
+from gazeling.speech.gaze import cuts_s, gaze_columns, shifts_s
 from gazeling.speech.prosody import median_f0_hz, prosody_columns, speaking, unit_frames
 
 
@@ -40,9 +40,6 @@ class Aligned:
 
     def table(self, labels: Sequence[str]) -> Table:
         start_s, end_s = self.edges_s
-        cuts_s = self.frames["time_s"][1:][
-            np.diff(self.frames.get("shot", np.zeros_like(self.frames["frame"]))) != 0
-        ]
         own = {
             "unit": np.arange(1, len(self.units) + 1),
             "text": np.array([unit.text for unit in self.units], object),
@@ -56,7 +53,7 @@ class Aligned:
             "person": repeated(self.frames["person"][0], own),
             "tier": repeated(self.tier, own),
             **own,
-            **gaze_columns(self.gaze, labels, shifts_s(self.gaze, cuts_s), start_s, end_s),
+            **gaze_columns(self.gaze, labels, shifts_s(self.gaze, cuts_s(self.frames)), start_s, end_s),
             **prosody_columns(self.voice, Spans(*unit_frames(self.voice, start_s, end_s)), self.median_hz),
             "movement": Spans(*unit_frames(self.frames, start_s, end_s))
             .mean(self.frames["movement"])

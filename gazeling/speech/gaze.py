@@ -13,6 +13,10 @@ INSIDE_S = 0.001
 LONGEST_GAP_S = 0.5  # two looks with less than this uncoded between them follow one another
 
 
+def cuts_s(frames: Table) -> Floats:
+    return frames["time_s"][1:][np.diff(frames["shot"]) != 0] if "shot" in frames else np.empty(0)
+
+
 def shifts_s(gaze: Coding, cuts_s: Floats) -> Floats:
     """When the direction changes. Shut eyes may come between the two looks, but no lost face and no cut."""
     follows = np.append(False, gaze.start_s[1:] - gaze.end_s[:-1] < LONGEST_GAP_S)
