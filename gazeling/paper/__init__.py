@@ -1,0 +1,1 @@
+"""Steps 2 to 4 as Voigt published them, for `--method paper`."""
