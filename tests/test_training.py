@@ -64,15 +64,14 @@ def test_landmark_training_is_seeded_and_its_model_is_no_gaze_model(faces, tmp_p
 
 def test_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "STEPS_PER_CHECKPOINT", 3)
-    monkeypatch.setattr(loop, "BATCH", 4)
-    run = loop.Run(tmp_path / "m.onnx", steps=5, seed=1)
+    run = loop.Run(tmp_path / "m.onnx", steps=5, seed=1, batch=4)
     drawn = []
 
     def draw(rng):
         drawn.append(1)
-        return rng.integers(0, 255, (64, 128), np.uint8), rng.random(4), rng.random(5)
+        return rng.integers(0, 255, (48, 224), np.uint8), rng.random(4), rng.random(5)
 
-    unbroken, resumed = (loop.fit(gaze.build, draw, gaze.loss, run).state_dict() for _ in range(2))
+    unbroken, resumed = (loop.fit(gaze.GazeNet, draw, gaze.loss, run).state_dict() for _ in range(2))
     assert len(drawn) == 4 * (5 + 2)
     assert all(torch.equal(unbroken[name], resumed[name]) for name in unbroken)
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from gazeling.arrays import Floats
+from gazeling.errors import ModelError
 from gazeling.faces.geometry import ROLL, unroll
-from gazeling.gaze.rectify import rectify
+from gazeling.gaze.rectify import EYE_VIEW, rectify
 from gazeling.media.frame import Frame
 from gazeling.network import Network
 
@@ -30,6 +31,8 @@ def head_hints(head_deg: Floats) -> Floats:
 class GazeEstimator:
     def __init__(self, model: Path | None = None) -> None:
         self._network = Network("gaze", 2, OUTPUTS, model)
+        if self._network.shape != (EYE_VIEW.halved().height_px, EYE_VIEW.halved().width_px):
+            raise ModelError(f"{model} was trained on another view of the eyes; train it again")
         self.description = self._network.description
 
     def __call__(self, frames: Sequence[Frame], poses: Floats, head_deg: Floats) -> Floats:

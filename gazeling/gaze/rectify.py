@@ -8,7 +8,8 @@ from gazeling.media.frame import Frame
 
 # The paper stretches each eye's lids to fixed points. That hides how far the eyes are open and how
 # the head is turned, which both tell of gaze, so this view only moves, turns and scales.
-EYE_VIEW = View(width_px=256, height_px=128, span_px=188, eye_line_px=66)
+# It is tight: brows and nose tell who someone is, and a network that sees them learns each face's habits.
+EYE_VIEW = View(width_px=448, height_px=96, span_px=380, eye_line_px=50)
 
 
 def rectify(frames: Sequence[Frame], poses: Floats) -> list[Picture]:

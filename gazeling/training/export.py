@@ -1,6 +1,7 @@
 """From a trained network to the 8-bit ONNX file that annotation runs."""
 
 import logging
+import math
 import tempfile
 import warnings
 from pathlib import Path
@@ -12,13 +13,17 @@ import torch
 
 from gazeling.network import INPUTS  # also turns ONNX Runtime's telemetry off before it is imported
 from gazeling.output.files import write_together
-from gazeling.training.convnet import ConvNet
-from gazeling.training.loop import Draw, Run, draw_batch
+from gazeling.training.checkpoint import Run
+from gazeling.training.loop import Draw, draw_batch
 
 CALIBRATION_PICTURES = 512
+LARGEST_EXACT_LAYER = 100_000  # weights
 
 
-def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> None:
+def export(
+    network: torch.nn.Module, job: str, draw: Draw, run: Run, force: bool, any_size: bool = False
+) -> None:
+    """With `any_size`, the pictures may have any height and width that divide by 32."""
     from onnxruntime import quantization
 
     *inputs, _ = draw_batch(draw, np.random.default_rng(run.seed), CALIBRATION_PICTURES)
@@ -30,6 +35,7 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
             batch = next(batches, None)
             return None if batch is None else dict(zip(names, map(np.asarray, batch), strict=True))
 
+    sides = {axis: 32 * torch.export.Dim(name) for axis, name in ((1, "rows"), (2, "columns")) if any_size}
     logging.disable(logging.WARNING)  # both libraries give advice that is not for the user
     try:
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
@@ -40,7 +46,7 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
                 full,
                 input_names=names,
                 output_names=[job],
-                dynamic_shapes=({0: "batch"},) * len(inputs),
+                dynamic_shapes=({0: "batch"} | sides,) * len(inputs),
                 opset_version=18,
                 external_data=False,
                 verbose=False,
@@ -50,8 +56,8 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
                 small,
                 Samples(),
                 quant_format=quantization.QuantFormat.QOperator,
-                op_types_to_quantize=["Conv", "Relu", "Reshape", "Gemm"],
-                nodes_to_exclude=_after_the_body(onnx.load(full)),
+                op_types_to_quantize=["Conv", "Relu", "Reshape", "Gemm", "MaxPool", "Add", "Resize"],
+                nodes_to_exclude=_last_layers(onnx.load(full)),
                 activation_type=quantization.QuantType.QUInt8,
                 per_channel=True,
                 reduce_range=True,  # 7-bit weights cannot overflow on processors without VNNI
@@ -76,7 +82,13 @@ def export(network: ConvNet, job: str, draw: Draw, run: Run, force: bool) -> Non
     write_together({run.out: lambda file: file.write(packed)}, force)
 
 
-def _after_the_body(model: onnx.ModelProto) -> list[str]:
-    """The nodes after the first dense layer. They are tiny, and stay exact."""
-    dense = [node.op_type for node in model.graph.node].index("Gemm")
-    return [node.name for node in model.graph.node[dense + 1 :]]
+def _last_layers(model: onnx.ModelProto) -> list[str]:
+    """The small dense layers and all that follows them. They cost little, and stay exact."""
+    sizes = {weights.name: math.prod(weights.dims) for weights in model.graph.initializer}
+    names, exact = [], set[str]()
+    for node in model.graph.node:
+        dense = node.op_type in ("Gemm", "MatMul")
+        if exact & set(node.input) or (dense and sizes.get(node.input[1], 0) <= LARGEST_EXACT_LAYER):
+            names.append(node.name)
+            exact.update(node.output)
+    return names

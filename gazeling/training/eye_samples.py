@@ -11,19 +11,26 @@ from gazeling.errors import DataError
 from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
 from gazeling.gaze.estimate import head_hints
 from gazeling.gaze.rectify import EYE_VIEW
-from gazeling.training.datasets import LIDS, FaceSet
+from gazeling.training.datasets import LIDS, TEST, TRAINING, FaceSet
 from gazeling.training.degrade import cover, degrade
-from gazeling.training.eye_warps import lower_lids, show_white, turn_eyes, widen_eyes
+from gazeling.training.eye_warps import (
+    lower_lids,
+    raise_lower_lids,
+    reshape_face,
+    show_white,
+    turn_eyes,
+    widen_eyes,
+)
 from gazeling.training.face_samples import displaced
 from gazeling.training.wild_labels import mend
 
 VIEW = EYE_VIEW.halved()
 GRID = np.stack(np.meshgrid(np.arange(VIEW.width_px), np.arange(VIEW.height_px))).astype(np.float32)
-STORED_SPAN_PX = 125  # larger pictures are shrunk once, so that sampling them does not alias
+STORED_SPAN_PX = 190  # larger pictures are shrunk once, so that sampling them does not alias
 SMALLEST_SPAN_PX = 36
 # Openness, in hundredths of the eye span. Below this, the landmarks cannot tell shut from looking down.
 SURELY_OPEN = 2.6
-SHUT_SHARE, TURNED_SHARE, WIDENED_SHARE = 0.08, 0.35, 0.15
+SHUT_SHARE, TURNED_SHARE, WIDENED_SHARE, NARROWED_SHARE = 0.08, 0.33, 0.11, 0.11
 HINT_SD_DEG = 3.5  # about the landmark network's error
 HINTED_SHARE = 0.85
 
@@ -60,7 +67,9 @@ def read_eyes(faces: FaceSet, held_out: bool) -> list[Eyes]:
 
     found = []
     usable = (
-        (faces.held_out() == held_out) & (poses[:, SPAN] > SMALLEST_SPAN_PX) & ((weight > 0) | (shut == 1))
+        (faces.parts() == (TEST if held_out else TRAINING))
+        & (poses[:, SPAN] > SMALLEST_SPAN_PX)
+        & ((weight > 0) | (shut == 1))
     )
     for row in np.flatnonzero(usable):
         picture, pose, scale = faces.pictures[faces.table["file"].iloc[row]], poses[row].copy(), 1.0
@@ -94,7 +103,7 @@ class EyeSamples:
         if not self._all:
             raise DataError("the training data holds no face large enough to show its eyes")
         # Small sets hold what the large one lacks: true angles, looks upward, shut eyes.
-        weights = np.array([len(group) ** -0.3 for group in groups for _ in group])
+        weights = np.array([len(group) ** -0.45 for group in groups for _ in group])
         self._cumulative = np.cumsum(weights * [_rarity(eyes.target) for eyes in self._all])
 
     def draw(self, rng: np.random.Generator) -> tuple[Picture, Floats, Floats]:
@@ -125,6 +134,13 @@ class EyeSamples:
                 lift_spans = rng.uniform(0.01, 0.035)
                 widen_eyes(maps, eyes, VIEW.span_px, lift_spans)
                 target[OPENNESS] += 100 * lift_spans
+            elif kind > 1 - NARROWED_SHARE and abs(gaze_deg[1] - face.head_deg[1]) < 12:
+                above, below = rng.uniform((0, 0.1), (0.22, 0.3))
+                lower_lids(maps, eyes, VIEW.span_px, above)
+                raise_lower_lids(maps, eyes, VIEW.span_px, below)
+                target[OPENNESS] *= 1 - above - below
+        if upward_deg <= 2:  # the white is painted where the eyes were
+            reshape_face(maps, VIEW.span_px, rng)
         x, y = (float(a) * maps[0] + float(b) * maps[1] + float(c) for a, b, c in transform[:2])
         picture = cv2.remap(face.picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         if upward_deg > 2:
@@ -132,7 +148,7 @@ class EyeSamples:
 
         if rng.random() < 0.15:
             centre = rng.random(2) * (VIEW.width_px, VIEW.height_px)
-            picture = cover(picture, centre, rng.uniform(4, 24, 2), rng.uniform(0, 180), rng)[0]
+            picture = cover(picture, centre, rng.uniform(5, 32, 2), rng.uniform(0, 180), rng)[0]
         if rng.random() < 0.15:
             picture = _glare(picture, eyes, rng)
         hint_deg = unroll(face.hint_deg, -near[ROLL]) + rng.normal(0, HINT_SD_DEG, 2)
@@ -141,14 +157,14 @@ class EyeSamples:
         if rng.random() < 0.5:
             picture, gaze_deg, hint_deg = cv2.flip(picture, 1), gaze_deg * (-1, 1), hint_deg * (-1, 1)
         target[GAZE_DEG] = gaze_deg
-        return degrade(picture, rng, 0.3), head_hints(hint_deg), target
+        return degrade(picture, rng, 0.2), head_hints(hint_deg), target
 
 
 def _glare(picture: Picture, eyes: Floats, rng: np.random.Generator) -> Picture:
     """A screen or a lamp mirrored in both lenses of a pair of glasses."""
     light = np.zeros_like(picture)
-    offset, size, level = rng.normal(0, 8, 2), rng.uniform(3, (22, 12)), rng.uniform(20, 140)
+    offset, size, level = rng.normal(0, 11, 2), rng.uniform(4, (44, 26)), rng.uniform(20, 140)
     for eye in eyes:
-        centre = eye.mean(axis=0) + offset + rng.normal(0, 2, 2)
+        centre = eye.mean(axis=0) + offset + rng.normal(0, 3, 2)
         cv2.ellipse(light, (centre.tolist(), size.tolist(), rng.normal(0, 20)), (level,), -1)
     return cv2.add(picture, cv2.blur(light, (3, 3)))

@@ -1,15 +1,17 @@
-"""Warps that turn, widen or shut the eyes in a picture, for looks and blinks that photographs lack.
+"""Warps that turn, widen, narrow or shut the eyes in a picture, for looks and blinks that photographs lack.
 
 They edit `maps`: for each pixel of the eye picture, the x and y at which it is to be sampled.
 `eyes` has shape (2, 4, 2): each eye's two corners and the middles of its upper and lower lid.
 """
 
+import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
 
 # The iris lies about 11 mm from where the eye turns, and the eye span is about 90 mm.
 IRIS_SPANS_PER_DEG = 11 / 90 * np.pi / 180
+RESHAPING_SPANS = 0.005
 
 
 def turn_eyes(maps: Floats, eyes: Floats, span_px: float, turn_deg: Floats) -> None:
@@ -65,6 +67,24 @@ def lower_lids(maps: Floats, eyes: Floats, span_px: float, share: float) -> None
         # The lashes move down whole, the skin above them stretches, and what lies below is left.
         moved = np.clip((rows - top) / (lashes + drop - top), 0, 1) * drop
         maps[1] -= moved * (rows < upper + drop + 0.5)
+
+
+def raise_lower_lids(maps: Floats, eyes: Floats, span_px: float, share: float) -> None:
+    """As in a smile or a frown, which narrow the eyes from below too. A look down does not."""
+    columns, rows = maps[0, 0].copy(), maps[1, :, :1].copy()
+    for eye in eyes:
+        _, upper, lower = _lids(eye, columns)
+        rise = share * np.maximum(lower - upper, 0)
+        cheek = lower + 0.07 * span_px
+        maps[1] += np.clip((cheek - rows) / (cheek - lower + rise), 0, 1) * rise * (rows > lower - rise - 0.5)
+
+
+def reshape_face(maps: Floats, span_px: float, rng: np.random.Generator) -> None:
+    """A smooth warp, too broad to move an iris within its eye: forty people become many."""
+    shifts = rng.normal(0, RESHAPING_SPANS * span_px, (2, 4, 7)).astype(np.float32)
+    shifts[1] = (shifts[1] + shifts[1, :, ::-1]) / np.sqrt(2)  # both eyes alike, up and down
+    for axis, shift in enumerate(shifts):
+        maps[axis] += cv2.resize(shift, maps.shape[:0:-1])
 
 
 def _lids(eye: Floats, columns: Floats) -> tuple[Floats, Floats, Floats]:

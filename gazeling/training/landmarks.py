@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from gazeling.faces.geometry import POINTS, ROLL, SPAN
@@ -21,20 +21,24 @@ from gazeling.faces.landmarks import (
     points_of,
 )
 from gazeling.media.frame import Frame
-from gazeling.training.convnet import ConvNet
+from gazeling.training.checkpoint import Run
+from gazeling.training.convnet import Features, Outputs
 from gazeling.training.datasets import FaceSet
 from gazeling.training.export import export
 from gazeling.training.face_samples import FIT_WEIGHT, PRESENT_WEIGHT, VIEW, FaceSamples, displaced
-from gazeling.training.loop import Run, fit, masked_mean
+from gazeling.training.loop import fit, masked_mean
 
 LAYERS = [(32, 4), (48, 2), (64, 1), (64, 1), (96, 2), (96, 1)]
+FEATURES = 192
 POINT_WEIGHTS = torch.tensor([2.0] * 8 + [0.6] * 8)  # the eyes matter most
 
 
-def build() -> ConvNet:
+def build() -> nn.Module:
     units = torch.full((OUTPUTS,), 0.3)
     units[OUT_HEAD_DEG], units[OUT_PRESENT] = 20, 3
-    return ConvNet((VIEW.height_px, VIEW.width_px), LAYERS, 192, units)
+    return nn.Sequential(
+        Features((VIEW.height_px, VIEW.width_px), LAYERS, FEATURES), Outputs(FEATURES, units)
+    )
 
 
 def loss(out: Tensor, target: Tensor) -> Tensor:

@@ -17,8 +17,9 @@ AT_LENS_SD_DEG = np.array([4.0, 5.0])
 # Looks into the lens are likeliest when the head faces it.
 AT_LENS_SHARE = 0.65
 AT_LENS_HEAD_SD_DEG = np.array([20.0, 16.0])
-# Pulling all the way would teach the network to report every small look as none.
-PULL = 0.7
+# Pulling all the way would teach the network to report every small look as none. But up and down, a small
+# label is mostly the shape of that person's eyes, which is just what the network should learn to ignore.
+PULL = np.array([0.7, 0.95])
 # Other looks scatter around the head's direction, and below it.
 ELSEWHERE_FOLLOWS_HEAD = np.array([0.9, 0.6])
 ELSEWHERE_OFFSET_DEG = np.array([0, -3.0])
@@ -32,7 +33,7 @@ def mend(gaze_deg: Floats, head_deg: Floats) -> Floats:
     usual_deg = ELSEWHERE_FOLLOWS_HEAD * head_deg + ELSEWHERE_OFFSET_DEG
     at_lens = prior * _density(unleaked, AT_LENS_SD_DEG)
     elsewhere = (1 - prior) * _density(unleaked - usual_deg, ELSEWHERE_SD_DEG)
-    mended: Floats = unleaked * (1 - PULL * at_lens / (at_lens + elsewhere))[:, None]
+    mended: Floats = unleaked * (1 - PULL * (at_lens / (at_lens + elsewhere))[:, None])
     return mended
 
 
