@@ -10,11 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 import gazeling
+from gazeling.faces import dlib_points
 from gazeling.labels.frames import label_frames
 from gazeling.result import Result
 
 WIDTHS_DEG = (5, 10, 14, 18, 22, 26, 30, 40)
-FACE_WIDTHS_PX = (120, 90, 70, 55, 40)
+FACE_WIDTHS_PX = (120, 90, 70, 55, 45, 35)
 
 
 def videos(reference: Path) -> list[Path]:
@@ -40,7 +41,7 @@ def main() -> None:
     def report(title: str, kind: str, results: list[Result], **settings: float) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for result in results:
-                frames, _ = label_frames(result.person.frames, gazeling.Settings(**settings))
+                frames, _ = label_frames(result.people[0].frames, gazeling.Settings(**settings))
                 pd.DataFrame(frames).to_csv(Path(folder, f"{result.video.stem}.csv"))
             scored = subprocess.check_output([sys.executable, args.scorer, kind, getattr(args, kind), folder])
         figures = json.loads(scored)
@@ -51,6 +52,8 @@ def main() -> None:
     report("defaults", "blinks", [gazeling.annotate(video) for video in videos(args.blinks)])
     results = [gazeling.annotate(video) for video in videos(args.gaze)]
     report("defaults", "gaze", results)
+    if dlib_points.DEBIAN_PREDICTOR.exists():
+        report("--method paper", "gaze", [gazeling.annotate(v, method="paper") for v in videos(args.gaze)])
     report("no own centre", "gaze", results, center_shift_deg=0)
     for width_deg in WIDTHS_DEG:
         report(f"center {width_deg}° wide", "gaze", results, center_width_deg=width_deg)

@@ -1,8 +1,12 @@
-"""What gazeling is timed against: `peers.py decode|mediapipe VIDEO`. Prints the number of frames."""
+"""What gazeling is timed against: `peers.py JOB VIDEO-OR-FOLDER`. Prints the number of frames."""
 
+import multiprocessing
+import os
 import queue
 import sys
 import threading
+from functools import cache
+from pathlib import Path
 
 import av
 
@@ -18,7 +22,7 @@ def decode(path):
     return sum(1 for _ in frames(path))
 
 
-def mediapipe(path):
+def mediapipe(path, faces=1):
     """The face mesh with iris, fed by a decoding thread. It writes nothing and reads no sound."""
     from mediapipe.python.solutions.face_mesh import FaceMesh
 
@@ -31,12 +35,40 @@ def mediapipe(path):
 
     threading.Thread(target=read, daemon=True).start()
     count = 0
-    with FaceMesh(refine_landmarks=True) as mesh:
+    with FaceMesh(max_num_faces=faces, refine_landmarks=True) as mesh:
         while (picture := waiting.get()) is not None:
             mesh.process(picture)
             count += 1
     return count
 
 
+@cache
+def own_mesh():
+    from mediapipe.python.solutions.face_mesh import FaceMesh
+
+    return FaceMesh(refine_landmarks=True)
+
+
+def mesh_clip(path):
+    with av.open(path, metadata_errors="replace") as container:
+        container.streams.video[0].thread_count = 1
+        return sum(
+            bool(own_mesh().process(frame.to_ndarray(format="rgb24"))) for frame in container.decode(video=0)
+        )
+
+
+def mediapipe_pool(folder):
+    """A process for each core. Each loads the mesh once, and decodes on its own thread."""
+    with multiprocessing.Pool(len(os.sched_getaffinity(0))) as pool:
+        return sum(pool.imap_unordered(mesh_clip, Path(folder).rglob("*.mp4")))
+
+
+JOBS = {
+    "decode": decode,
+    "mediapipe": mediapipe,
+    "mediapipe-three": lambda path: mediapipe(path, 3),
+    "mediapipe-pool": mediapipe_pool,
+}
+
 if __name__ == "__main__":
-    print({"decode": decode, "mediapipe": mediapipe}[sys.argv[1]](sys.argv[2]))
+    print(JOBS[sys.argv[1]](sys.argv[2]))

@@ -70,6 +70,16 @@ def make(path: Path) -> None:
         container.mux(audio.encode(sound) + audio.encode() + video.encode())
 
 
+def subtitles() -> str:
+    """One for each burst of the hum."""
+    bursts_s = [(max(np.pi / 2 * n - 0.15, 0), np.pi / 2 * n + 0.95) for n in range(7)]
+    times = (
+        " --> ".join(f"00:00:{time_s:06.3f}".replace(".", ",") for time_s in burst) for burst in bursts_s
+    )
+    return "".join(f"{n}\n{span}\nhum {n}\n\n" for n, span in enumerate(times, 1))
+
+
 if __name__ == "__main__":
     make(out := Path(__file__).with_name("synthetic.mp4"))
-    print(f"Wrote {out}. It is synthetic: a still portrait with warped eyes, and a hum.")
+    out.with_suffix(".srt").write_text(subtitles(), encoding="utf-8")
+    print(f"Wrote {out} and its subtitles. It is synthetic: a still portrait with warped eyes, and a hum.")

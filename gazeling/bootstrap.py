@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -32,9 +33,8 @@ def interval(
     blocks = len(sums) if informative is None else informative
     if blocks < FEWEST_BLOCKS:
         return None
-    drawn = np.random.default_rng(0).multinomial(len(sums), np.full(len(sums), 1 / len(sums)), RESAMPLES)
     with np.errstate(invalid="ignore", divide="ignore"):
-        values = statistic(np.tensordot(drawn.astype(float), sums, 1))
+        values = statistic(np.tensordot(_draws(len(sums)), sums, 1))
     if np.isnan(values).mean() > 0.5:
         return None
     # With few blocks the percentiles lie too close, so they are moved out as far as Student's t would.
@@ -42,3 +42,9 @@ def interval(
     tail = NormalDist().cdf(-t * math.sqrt(blocks / (blocks - 1)))
     limits: list[float] = np.nanquantile(values, [tail, 1 - tail]).tolist()
     return limits
+
+
+@lru_cache(4)
+def _draws(blocks: int) -> Floats:
+    """How often each resample holds each block. Seeded, so that a report can be made again."""
+    return np.random.default_rng(0).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES).astype(float)

@@ -1,5 +1,7 @@
 """Faults that the user can mend. Each message is one line and names the cause."""
 
+from importlib.util import find_spec
+
 
 class GazelingError(Exception):
     """Base of every error that gazeling raises on purpose."""
@@ -27,3 +29,10 @@ class SettingsError(GazelingError, ValueError):
 
 class DataError(GazelingError):
     """A folder of training data cannot be used."""
+
+
+def need_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise GazelingError(
+            f'{purpose} needs the {extra} extra: in the project\'s folder, run pip install ".[{extra}]"'
+        )

@@ -10,6 +10,7 @@ from gazeling.labels.runs import true_runs
 
 FORMAT = 1  # of the ELAN file's record and of the tables
 VOCABULARY_PREFIX = "gazeling-"
+TIER_KINDS = ("gaze", "contact", "blinks", "review", "target", "mutual")
 
 
 def property_name(person: str, name: str) -> str:

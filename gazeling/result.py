@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from gazeling.inputs.source import File
 from gazeling.labels.intervals import label_shares
-from gazeling.labels.person import Person
+from gazeling.labels.person import Person, interleaved
 from gazeling.labels.trust import face_warnings
 from gazeling.output.bundle import Bundle
 from gazeling.output.destination import Destination
@@ -20,40 +20,44 @@ from gazeling.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gazeling.source import Portrait
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
     video: Path
-    person: Person = field(repr=False)
+    people: Sequence[Person] = field(repr=False)
     models: Mapping[str, str]  # name and checksum of each
     media_warnings: Sequence[str] = ()
     calibration_warnings: Sequence[str] = ()
     calibration: Path | None = None  # the file of coded frames that was fitted to
-    calibration_note: str = ""  # what that did
+    notes: Sequence[str] = ()  # what that did
+    portraits: Mapping[str, Sequence["Portrait"]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def frames(self) -> "pd.DataFrame":
-        """A row per decoded frame; docs/outputs.md lists the columns. Yours to change: `save` ignores it."""
-        return data_frame(self.person.frames)
+        """A row per frame and person; see docs/outputs.md. Yours to change: `save` ignores it."""
+        return data_frame(interleaved([person.frames for person in self.people], "frame"))
 
     @cached_property
     def looks(self) -> "pd.DataFrame":
-        """A row per interval of the gaze tier. Yours to change: `save` ignores it."""
-        return data_frame(self.person.looks)
+        """A row per interval of a gaze tier. Yours to change: `save` ignores it."""
+        return data_frame(interleaved([person.looks for person in self.people], "start_s"))
 
     @property
     def settings(self) -> Settings:
-        return self.person.settings
+        """The first person's."""
+        return self.people[0].settings
 
     @property
     def center_deg(self) -> tuple[float, float]:
-        """The speaker's own centre, from which labels are measured."""
-        return self.person.center_deg
+        """The first person's own centre, from which their labels are measured."""
+        return self.people[0].center_deg
 
     @property
     def shares(self) -> dict[str, float]:
-        """Each label's share of the time, largest first."""
-        return label_shares(self.person.looks)
+        """Each label's share of everyone's time, largest first."""
+        return label_shares(interleaved([person.looks for person in self.people], "start_s"))
 
     @property
     def face_coverage(self) -> float:
@@ -61,11 +65,12 @@ class Result:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        return (
-            *self.media_warnings,
-            *self.calibration_warnings,
-            *face_warnings(self.person.frames, self.person.looks),
+        faces = (
+            f"{person.name}: " * (len(self.people) > 1) + warning
+            for person in self.people
+            for warning in face_warnings(person.frames, person.looks)
         )
+        return (*self.media_warnings, *self.calibration_warnings, *faces)
 
     def save(
         self,
@@ -97,9 +102,16 @@ class Result:
         return list(dict.fromkeys([destination.eaf, *writers])), bundle.warnings
 
     def bundled(self, destination: Destination) -> tuple[Bundle, dict[Path, Writer]]:
-        bundle = Bundle(destination, self.video, self.person.name, self.settings, [self.calibration])
+        bundle = Bundle(
+            destination,
+            self.video,
+            [person.name for person in self.people],
+            self.settings,
+            [self.calibration],
+            bool(self.portraits),
+        )
         record = {
             **{f"model.{job}": model for job, model in self.models.items()},
             **{f"warning.{number}": warning for number, warning in enumerate(self.warnings, 1)},
         }
-        return bundle, bundle.writers(self.person, record)
+        return bundle, bundle.writers(self.people, record, self.portraits)

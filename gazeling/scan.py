@@ -14,38 +14,22 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from gazeling.arrays import Floats
 from gazeling.errors import MediaError
-from gazeling.faces.detect import Detector
-from gazeling.faces.dlib_points import DlibPoints
 from gazeling.faces.geometry import SPAN, distance
-from gazeling.faces.landmarks import FIT_WIDTH, HEAD_DEG, POSE, Landmarks
-from gazeling.faces.track import BATCH, SAME_FACE, Tracker
-from gazeling.gaze.estimate import GazeEstimator
+from gazeling.faces.landmarks import POSE
+from gazeling.faces.track import BATCH, SAME_FACE
 from gazeling.measures.movement import may_hold_cut, movement_percent
 from gazeling.media.frame import Frame
 from gazeling.media.index import seek_start
 from gazeling.media.video import Video
+from gazeling.source import FIT, FRAME, Portrait, Source
 
+MOST_HELD_PIXELS = 50_000_000
 Progress = Callable[[float, float | None], object]  # seconds done, and seconds in all where known
-
-# A track is an array with a row for each of a run of frames.
-FRAME, FIT, GAZE = 0, slice(1, 1 + FIT_WIDTH), slice(1 + FIT_WIDTH, None)
-
-
-class Models:
-    def __init__(self, gaze: Path | None, landmarks: Path | None) -> None:
-        self.gaze = GazeEstimator(gaze)
-        self.landmarks = Landmarks()
-        self.points = DlibPoints(landmarks) if landmarks else None
-        self.detector = Detector()
-        self.descriptions = {"gaze": self.gaze.description, "landmarks": self.landmarks.description}
-        if self.points:
-            self.descriptions["dlib_points"] = self.points.description
 
 
 @dataclass(frozen=True)
@@ -53,36 +37,38 @@ class Scan:
     edges_s: Floats  # the start of each frame, and the end of the last
     movement: Floats
     tracks: list[Floats]
+    portraits: list[Portrait]
     size_px: tuple[int, int]
     warnings: list[str]
     first_frame: int  # its number in the whole video
 
 
 class _Lane:
-    def __init__(self, video: Video, models: Models, threads: int) -> None:
-        self.video, self._models = video, models
+    def __init__(self, video: Video, source: Source, threads: int) -> None:
+        self.video = video
         self._frames = video.frames(threads)
-        self._tracker = Tracker(models.landmarks, models.detector)
+        self._follow, self._at_once = source.follower(), source.frames_at_once
         self._before: Frame | None = None
         self.times_s: list[float] = []
         self.movement: list[float] = []
+        self.portraits: list[Portrait] = []
         self.pieces: dict[int, list[Floats]] = defaultdict(list)  # of each track
 
     def step(self) -> bool:
         """Analyse the next few frames. False when there are none."""
         batch = []
-        for frame in islice(self._frames, BATCH):
+        for frame in islice(self._frames, self._at_once):
             self.times_s.append(frame.time_s)
             self.movement.append(movement_percent(self._before, frame))
             batch.append(frame)
             self._before = frame
+            if len(batch) >= BATCH and len(batch) * frame.luma.size > MOST_HELD_PIXELS:
+                break
         if not batch:
             return False
-        for seen in self._tracker.advance(batch, may_hold_cut(self.movement, len(batch))):
-            fits = self._models.points(seen.frames, seen.fits) if self._models.points else seen.fits
-            gaze = self._models.gaze(seen.frames, fits[:, POSE], fits[:, HEAD_DEG])
-            rows = np.column_stack([[frame.index for frame in seen.frames], fits, gaze])
-            self.pieces[seen.track].append(rows.astype(np.float32))
+        for track, rows, portrait in self._follow(batch, may_hold_cut(self.movement, len(batch))):
+            self.pieces[track].append(rows)
+            self.portraits += filter(None, [portrait])
         return True
 
     @property
@@ -97,13 +83,13 @@ class _Lane:
         return {number: row[FIT][POSE] for number, row in rows.items() if row[FRAME] == len(self.times_s) - 1}
 
 
-def scan(video: Video, models: Models, progress: Progress | None, cores: int) -> Scan:
+def scan(video: Video, source: Source, progress: Progress | None, cores: int) -> Scan:
     stop = threading.Event()
     sought_frame = seek_start(video)
     with Video(video.path, video.stretch) as later, ThreadPoolExecutor(1) as pool:
         seam_s = later.seek_middle()
         threads = cores if seam_s is None else cores // 2
-        first, second = _Lane(video, models, threads), _Lane(later, models, threads)
+        first, second = _Lane(video, source, threads), _Lane(later, source, threads)
 
         def read_second() -> None:
             with suppress(MediaError):  # nothing decodes from there; the first lane will see for itself
@@ -133,6 +119,7 @@ def scan(video: Video, models: Models, progress: Progress | None, cores: int) ->
         np.append(first.times_s, video.end_s),
         np.array(first.movement),
         first.tracks(),
+        first.portraits,
         video.size_px,
         video.warnings(),
         video.skipped if sought_frame is None else sought_frame,
@@ -153,7 +140,7 @@ def _meeting(first: _Lane, second: _Lane, tracks: list[Floats]) -> tuple[int, di
     continued = {
         later: number
         for later, track in enumerate(tracks)
-        if 0 <= (row := frame - int(track[0, FRAME])) < len(track)
+        for row in np.flatnonzero(track[:, FRAME] == frame)
         for number, pose in poses.items()
         if distance(pose, track[row, FIT][POSE]) < SAME_FACE / 2
     }
@@ -169,5 +156,6 @@ def _join(first: _Lane, second: _Lane, tracks: list[Floats], frame: int, continu
             rest[:, FRAME] += len(first.times_s) - 1 - frame
             first.pieces[continued.get(later, -1 - later)].append(rest)
     first.video.continue_with(second.video)
+    first.portraits += [portrait for portrait in second.portraits if portrait.time_s > first.times_s[-1]]
     first.times_s += second.times_s[frame + 1 :]
     first.movement += second.movement[frame + 1 :]

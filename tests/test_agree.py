@@ -233,6 +233,7 @@ def test_calibration_frames_and_corrections_are_noticed(study):
         for name in ("tiers.eaf", "tiers.csv"):
             shutil.copy(name, folder)
     write("after/tiers.eaf", Path("tiers.eaf").read_text().replace(">left</ANN", ">up</ANN"))
+    assert "only with --gaze" in run("align tiers.csv --transcript after/tiers.eaf --tier contact@P1")
     found = pair("before", "after")
     assert (found["authors"], found["frame"]["agreement"]) == (["model", "corrected model"], 245 / 275)
 
@@ -256,3 +257,13 @@ def test_report_keeps_labels_as_text(tabs):
     ):
         assert expected in text
     assert "already exists" in refused("agree t.csv a.csv")
+
+
+@pytest.mark.parametrize("model", ["tiers.csv", "tiers.eaf"])
+def test_a_still_of_a_blink_shows_closed_eyes(study, model):
+    rows = "time_s,label,shown\n0.2,center,{0}\n1.24,closed,{0}\n2,closed,{0}\n"
+    assert pair(model, write("c.csv", rows.format("still")))["frame"]["agreement"] == 2 / 3
+    assert pair(model, write("c.csv", rows.format("")))["closed_in_blinks"] == {
+        "agreeing": 0,
+        "disagreeing": 1,
+    }

@@ -73,12 +73,13 @@ def test_two_cameras_each_with_its_offset(study):
     write_eaf("talk.eaf", WORDS, media)
     run("annotate synthetic.mp4 --into talk.eaf --out talk.eaf --force")
     first_table = Path("talk.csv").read_bytes()
-    assert "is P2" in run(
+    assert "P1 is P2" in run(
         "annotate 'other camera.mp4' --into talk.eaf --out talk.eaf --force --viewpoint speaker"
     )
     assert intervals("talk.eaf", "gaze@P1")[:2] == [(0, 0.6, "left"), (0.6, 1.8, "center")]
     assert intervals("talk.eaf", "gaze@P2")[:2] == [(0, 1.9, "center"), (1.9, 3.1, "right")]
     assert intervals("talk.eaf", "blinks@P1") == []
+    assert intervals("talk.eaf", "mutual@P1-P2")[:2] == [(0.6, 1.8, "mutual"), (3.1, 4, "mutual")]
     assert len(read_eaf(Path("talk.eaf")).links) == 2
     assert Path("talk.csv").read_bytes() == first_table
     assert ",P2," in Path("talk.P2.csv").read_text()

@@ -75,7 +75,7 @@ def test_a_cut_is_a_lone_jump_not_fast_or_repeated_frames():
 def test_sound_process_that_dies_is_an_error_not_silence(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
     with pytest.raises(gazeling.GazelingError, match="cannot measure the sound"):
-        gazeling.annotate(write_video(tmp_path / "v.mkv", grey(5)))
+        gazeling.annotate(write_video(tmp_path / "v.mkv", grey(5)), cores=2)
 
 
 def test_jittery_timestamps_leave_no_holes(tmp_path):

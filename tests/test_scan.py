@@ -6,7 +6,7 @@ from make_example import picture
 from videos import write_video
 
 import gazeling
-from gazeling import scan
+from gazeling.faces.search import SearchPlan
 from gazeling.media.video import Video
 
 STATES = ["left"] * 30 + ["center"] * 50 + ["right"] * 45
@@ -39,10 +39,8 @@ def test_two_lanes_equal_one(tmp_path, monkeypatch, name, codec, options):
 
 def test_face_that_cannot_be_found_afresh_is_followed_across_the_seam(tmp_path, monkeypatch):
     path = write_video(tmp_path / "v.mp4", PICTURES, options={"x264-params": "keyint=20"})
-    detect = scan.Detector.__call__
-    monkeypatch.setattr(
-        scan.Detector, "__call__", lambda self, f, pixels: detect(self, f, pixels) if f.time_s < 1 else []
-    )
+    due = SearchPlan.due
+    monkeypatch.setattr(SearchPlan, "due", lambda self, f, *more: due(self, f, *more) if f.time_s < 1 else [])
     assert gazeling.annotate(path).face_coverage == 1
 
 

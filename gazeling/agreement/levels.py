@@ -17,6 +17,14 @@ LEVELS: dict[str, Callable[[str], str]] = {
     "horizontal": _along("left", "right"),
     "vertical": _along("up", "down"),
     "at-away": lambda label: contact(label) or label,
+    "targets": lambda label: label,
+    "any-target": lambda label: label if label in ("away", "no-face") else "at",
+}
+# For each level at which two sides may be compared, those that are reported.
+REPORTED = {
+    "nine-way": ("nine-way", "horizontal", "vertical", "at-away"),
+    "at-away": ("at-away",),
+    "targets": ("targets", "any-target"),
 }
 
 

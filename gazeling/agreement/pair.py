@@ -11,7 +11,7 @@ from gazeling.agreement.coefficients import agreement, kappa
 from gazeling.agreement.events import Events, joined, linked_events
 from gazeling.agreement.figures import Blocks, Figures
 from gazeling.agreement.frames import Units, common_units
-from gazeling.agreement.levels import LEVELS, in_order, recoded
+from gazeling.agreement.levels import LEVELS, REPORTED, in_order, recoded
 from gazeling.agreement.recording import Recording
 from gazeling.arrays import Flags, Floats
 from gazeling.inputs.coding import Coding, interval_at
@@ -30,6 +30,7 @@ class _Part:
     units: Units
     calibrated: Flags  # for each unit
     events: Events | None
+    blinks: tuple[int, int]
 
 
 class Pair:
@@ -40,6 +41,8 @@ class Pair:
         used = {label for coding in codings for label in set(coding.labels)}
         # `away` does not say where, so then directions cannot be compared.
         self.level = "at-away" if "away" in used else "nine-way"
+        if any(coding.kind == "target" for coding in codings):
+            self.level = "targets"
         self.labels = in_order(set(map(LEVELS[self.level], used)))
         self.parts = [part for part in map(self._part, shared) if part.units.frames.sum()]
 
@@ -63,7 +66,7 @@ class Pair:
 
         authors = [sorted({part.codings[n].author for part in self.parts}) for n in (0, 1)]
         second_is_reference = authors[0] == ["model"] != authors[1]
-        coarser = LEVELS if self.level == "nine-way" else {self.level: LEVELS[self.level]}
+        coarser = {name: LEVELS[name] for name in REPORTED[self.level]}
         found = {
             "authors": [" or ".join(kinds) for kinds in authors],
             "level": self.level,
@@ -82,7 +85,10 @@ class Pair:
                 if mirrored(label) in labels
             ),
             "calibration": self._calibration(codes[0] == codes[1], frames),
-            "frames_closed_in_blinks": sum(map(self._closed_in_blinks, self.parts)),
+            "closed_in_blinks": {
+                "agreeing": sum(p.blinks[0] for p in self.parts),
+                "disagreeing": sum(p.blinks[1] for p in self.parts),
+            },
             "recordings": [self._recording(part) for part in self.parts],
             "disagreements": heapq.nlargest(
                 LISTED_DISAGREEMENTS, self._disagreements(), key=lambda d: d["duration_s"]
@@ -121,7 +127,9 @@ class Pair:
         tiers = not (first.single_frames or second.single_frames)
         events = linked_events(first, second, self.labels) if tiers else None
         calibrated = interval_at(fitted_s[:, 0], fitted_s[:, 1], units.middle_s) >= 0
-        return _Part(recording, (first, second), units, calibrated, events)
+        return _Part(
+            recording, (first, second), units, calibrated, events, self._in_blinks(units, [first, second])
+        )
 
     def _extent(self) -> Figures:
         singles = any(coding.single_frames for part in self.parts for coding in part.codings)
@@ -149,14 +157,20 @@ class Pair:
         without = fresh @ agrees / fresh.sum() if fresh.sum() else np.nan
         return {"frames": int(frames.sum() - fresh.sum()), "agreement_without": without}
 
-    def _closed_in_blinks(self, part: _Part) -> int:
-        """A still picture cannot show that shut eyes are only a blink, which the tier passes over."""
+    def _in_blinks(self, units: Units, codings: Sequence[Coding]) -> tuple[int, int]:
+        """Frames coded `closed` in the model's blinks: how many it makes agree, and how many it does not.
+
+        A coder of stills cannot tell a blink from longer closure, so for them the model has said the same.
+        """
         for model, coder in ((0, 1), (1, 0)):
-            shut = part.recording.shut.get(self.sides[model])
-            if shut and part.codings[coder].single_frames and "closed" in self.labels:
-                said = part.units.codes == self.labels.index("closed")
-                return int((said[coder] & ~said[model] & (shut.index_at(part.units.middle_s) >= 0)).sum())
-        return 0
+            if (blinks := codings[model].blinks) and codings[coder].single_frames and "closed" in self.labels:
+                said = units.codes == (closed := self.labels.index("closed"))
+                both = said[coder] & ~said[model] & (blinks.index_at(units.middle_s) >= 0)
+                if not codings[coder].from_stills:
+                    return 0, int(both.sum())
+                units.codes[model, both] = closed
+                return int(both.sum()), 0
+        return 0, 0
 
     def _recording(self, part: _Part) -> Figures:
         def scores(units: Units) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """One recording's codings, brought to one clock and one viewpoint."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from gazeling.inputs.annotations import Annotation, loosely
 from gazeling.inputs.coding import INTO_FRAME_S, Coding, coding_of, coding_of_frames
 from gazeling.inputs.file import listed
 from gazeling.labels.scheme import UNSURE
+from gazeling.labels.targets import AWAY, CAMERA
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,19 @@ class Recording:
     title: str
     codings: dict[int, Coding]  # by the number of the side
     raw: dict[int, Coding]  # the model's labels before smoothing
-    shut: dict[int, Coding]  # where it saw shut eyes, blinks included
     middles_s: Floats | None  # of the frames, where a side is a table of them
     unsure: int  # answers that were left out
     warnings: list[str]
 
 
-def load_recording(group: Group, viewpoint: str | None, gaps: str | None) -> Recording:
+def load_recording(
+    group: Group, viewpoint: str | None, targets: bool, gaps: str | None, origin_ms: int | None
+) -> Recording:
     codings = {side: entry.load() for side, entry in group.items()}
+    if targets:
+        codings = {
+            side: replace(coding.relabelled(_as_target), kind="target") for side, coding in codings.items()
+        }
     videos = [coding.video for coding in codings.values() if coding.video]
     warnings = []
     if len({loosely(Path(video).stem) for video in videos}) > 1:
@@ -39,31 +46,38 @@ def load_recording(group: Group, viewpoint: str | None, gaps: str | None) -> Rec
     # ELAN files that name no video of ours are compared on their own clock.
     video = Path(videos[0]) if videos else None
     if video or not all(coding.links for coding in codings.values()):
-        codings = {side: coding.on_clock_of(video or Path(), warnings) for side, coding in codings.items()}
+        codings = {
+            side: coding.on_clock_of(video or Path(), warnings, origin_ms) for side, coding in codings.items()
+        }
     if gaps:
         codings = _filled(codings, gaps)
 
-    raw, shut = {}, {}
+    raw = {}
     for side, coding in codings.items():
         if (own := coding.frames) and "raw_label" in own:
             unsmoothed = coding_of_frames(coding.path, own, own["raw_label"])
             raw[side] = replace(unsmoothed, viewpoint=coding.viewpoint).seen_from(viewpoint)
-        if own and "eyes_closed" in own:
-            shut[side] = coding_of_frames(
-                coding.path, own, np.array(["", "closed"], object)[1 * (own["eyes_closed"] == 1)]
-            )
     return Recording(
-        videos[0] if videos else next(iter(group.values())).title,
+        next(
+            (entry.title for side, entry in group.items() if codings[side].video),
+            next(iter(group.values())).title,
+        ),
         {
             side: _timed(c.seen_from(viewpoint).without_unsure(), frames, codings)
             for side, c in codings.items()
         },
         raw,
-        shut,
         None if frames is None else (frames["time_s"] + frames["end_s"]) / 2,
         sum(int((coding.labels == UNSURE).sum()) for coding in codings.values()),
         warnings,
     )
+
+
+def _as_target(label: str) -> str:
+    """Shut eyes look at nothing; and a coder may type `p2` or `Camera`."""
+    if re.fullmatch(r"p\d+", label):
+        return label.upper()
+    return {"closed": AWAY, CAMERA: CAMERA}.get(loosely(label), label)
 
 
 def _timed(coding: Coding, frames: Table | None, all_codings: dict[int, Coding]) -> Coding:

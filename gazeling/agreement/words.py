@@ -7,7 +7,7 @@ from gazeling.agreement.events import LEAST_OVERLAP
 from gazeling.agreement.figures import Figures
 from gazeling.bootstrap import RESAMPLES
 
-LEVEL_NAMES = {"nine-way": "all labels", "at-away": "at versus away"}
+LEVEL_NAMES = {"nine-way": "all labels", "at-away": "at versus away", "targets": "who or what is looked at"}
 # Of the record of how the model's labels were made.
 STATED = ("version", "model.gaze", "scheme", "center_width_deg", "shortest_look_ms", "longest_blink_ms")
 
@@ -69,7 +69,7 @@ def methods(pairs: Sequence[Figures], records: Sequence[Mapping[str, str]], view
             f"Gaze was labelled automatically with gazeling{' ' * bool(said['version'])}{said['version']}"
             + (f" (gaze network {', '.join(checksums)})." if checksums else ".")
         )
-        if said["center_width_deg"]:
+        if said["center_width_deg"] and pairs[0]["level"] != "targets":
             fitted = sum(bool(record.get("calibrated_on_s")) for record in records)
             sentences.append(
                 f"Labels were {said['scheme']}, with a centre {said['center_width_deg']}° wide"

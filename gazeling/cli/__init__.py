@@ -13,6 +13,7 @@ from gazeling.cli.agree import agree
 from gazeling.cli.align import align
 from gazeling.cli.annotate import annotate
 from gazeling.cli.batch import batch
+from gazeling.cli.evaluate import evaluate
 from gazeling.cli.preview import preview
 from gazeling.cli.relabel import relabel
 from gazeling.cli.sample import sample
@@ -36,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[annotate, relabel, align, preview, sample, agree, batch, train],
+    commands=[annotate, relabel, align, preview, sample, agree, batch, train, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="gazeling")

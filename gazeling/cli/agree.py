@@ -31,11 +31,12 @@ from gazeling.settings import VIEWPOINTS
     help="Whose left is meant in files that do not say.  [default: as in those that do]",
 )
 @options.person
+@click.option("--targets", is_flag=True, help="Compare who is looked at, not directions.")
 @click.option("--gaps", metavar="LABEL", help="What a gap in a coder's tier means.  [default: not coded]")
 @click.option(
     "--bin-ms", type=float, metavar="N", help="The step at which two tiers are compared.  [default: 10]"
 )
-@options.together(options.force, options.quiet)
+@options.together(options.time_origin, options.force, options.quiet)
 def agree(sources: tuple[str, ...], out: Path, force: bool, quiet: bool, **chosen: Any) -> None:
     """Compare gaze labels, and write a report.
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gazeling.inputs.numbers import seconds
-from gazeling.settings import CHOICES, Settings
+from gazeling.settings import CHOICES, DEVICES, ENGINES, METHODS, SAMPLES_PER_S, Settings
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(path_type=Path, readable=False)  # the library checks files, and says more
@@ -41,6 +41,26 @@ def setting(name: str, text: str) -> Decorator:
     return click.option(name, type=float, metavar="N", help=text)
 
 
+def split(default: str) -> Decorator:
+    text = "Hold out Columbia's pictures at random, as the paper does, or whole subjects."
+    return click.option(
+        "--split", type=click.Choice(["paper", "subjects"]), default=default, show_default=True, help=text
+    )
+
+
+def running(out: str) -> Decorator:
+    return together(
+        click.option("--out", type=FILE, required=True, metavar=out),
+        click.option("--steps", type=click.IntRange(1), help="[default: as for the figures in the docs]"),
+        click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True),
+        force,
+    )
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as a JSON object.")
+device = click.option(
+    "--device", type=click.Choice(DEVICES, case_sensitive=False), help="Where GazeDETR runs.  [default: auto]"
+)
 force = click.option(
     "--force", is_flag=True, help="Replace outputs that exist, with any corrections in them."
 )
@@ -56,6 +76,17 @@ time_origin = click.option(
     type=click.IntRange(-(10**9), 10**9),
     metavar="N",
     help="The video's offset in the ELAN file.  [default: as it is linked there]",
+)
+model = click.option(
+    "--model", type=FILE, metavar="FILE", help="A network from `gazeling train gaze`, `paper` or `gazedetr`."
+)
+method = click.option(
+    "--method",
+    type=click.Choice(METHODS, case_sensitive=False),
+    help="`paper` is Voigt's pipeline as published.",
+)
+landmarks = click.option(
+    "--landmarks", type=FILE, metavar="FILE", help="A dlib 68-point predictor to place the eyes."
 )
 stretch = together(
     click.option("--start", type=_time, metavar="TIME", help="Begin here: seconds, or mm:ss."),
@@ -78,13 +109,29 @@ labelling = together(
     setting("--longest-blink-ms", "Eyes shut for longer are `closed`."),
 )
 measuring = together(
+    click.option(
+        "--people",
+        metavar="N|all",
+        help="Label a conversation, with targets and mutual gaze.  [default: 1; with GazeDETR, all]",
+    ),
     stretch,
     setting("--f0-floor-hz", "Praat's pitch floor."),
     setting("--f0-ceiling-hz", "Praat's pitch ceiling."),
-    click.option("--model", type=FILE, metavar="FILE", help="A gaze network from `gazeling train`."),
+    method,
     click.option(
-        "--landmarks", type=FILE, metavar="FILE", help="A dlib 68-point predictor to place the eyes."
+        "--engine",
+        type=click.Choice(ENGINES, case_sensitive=False),
+        help="`gazedetr` finds heads and their targets with GazeDETR (needs the `scenes` extra).",
     ),
+    device,
+    click.option(
+        "--samples-per-s",
+        type=float,
+        metavar="N",
+        help=f"Frames that GazeDETR sees.  [default: {SAMPLES_PER_S}]",
+    ),
+    model,
+    landmarks,
 )
 exporting = together(
     click.option(

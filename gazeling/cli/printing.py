@@ -1,7 +1,8 @@
 """Progress and messages, which all go to standard error."""
 
+import json
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,11 +47,23 @@ def report(quiet: bool, lines: Iterable[str], written: Iterable[Path], warnings:
         click.echo(line, err=True)
 
 
-def result_lines(result: "Result") -> list[str]:
-    looks = result.person.looks
-    return [
+def result_lines(result: "Result") -> Iterator[str]:
+    from gazeling.labels.intervals import column_shares
+
+    looks = result.people[0].looks
+    yield (
         f"{looks['frames'].sum()} frames, {looks['duration_s'].sum():.1f} s. "
-        f"Face coverage {result.face_coverage:.0%}. Left and right are the {result.settings.viewpoint}'s.",
-        *filter(None, [result.calibration_note]),
-        *(f"  {label:<11}{share:6.1%}" for label, share in result.shares.items()),
-    ]
+        f"Face coverage {result.face_coverage:.0%}. Left and right are the {result.settings.viewpoint}'s."
+    )
+    yield from result.notes
+    if "target" not in result.people[0].frames:
+        yield from (f"  {label:<11}{share:6.1%}" for label, share in result.shares.items())
+        return
+    for person in result.people:
+        shares = column_shares(person.frames, "target").items()
+        yield f"  {person.name} looks at: {', '.join(f'{target} {share:.0%}' for target, share in shares)}"
+
+
+def print_figures(figures: Mapping[str, float], as_json: bool) -> None:
+    lines = (f"{name:<22}{round(value, 4)}" for name, value in figures.items())
+    click.echo(json.dumps(figures, indent=2) if as_json else "\n".join(lines))

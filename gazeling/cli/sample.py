@@ -16,6 +16,14 @@ from gazeling.cli.printing import progress_bar, report
 @click.option("--out", type=FILE, default="coding.html", show_default=True, metavar="FILE.html")
 @click.option("--frames", type=int, metavar="N", help="Of each video.  [default: 100]")
 @click.option("--seed", type=int, metavar="N", help="Another seed gives another sample.  [default: 0]")
+@click.option(
+    "--tiers",
+    type=FILE,
+    multiple=True,
+    metavar="FILE.csv",
+    help="For a conversation: each video's table of frames.",
+)
+@click.option("--targets", is_flag=True, help="Ask who is looked at, not in which direction.")
 @options.together(options.viewpoint, options.force, options.quiet)
 def sample(videos: tuple[Path, ...], out: Path, quiet: bool, **chosen: Any) -> None:
     """Draw random frames of each VIDEO, and write a page for coding them in any browser.

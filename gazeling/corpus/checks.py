@@ -8,6 +8,7 @@ from gazeling.corpus.plan import Task
 from gazeling.corpus.stamps import FILE_OPTIONS
 from gazeling.errors import GazelingError, InputError
 from gazeling.inputs.source import split_source
+from gazeling.jobs.sources import Models
 from gazeling.output.destination import FIRST_NAME, Destination
 from gazeling.settings import Settings
 
@@ -32,9 +33,12 @@ def _check(task: Task) -> None:
     options, video = task.options, Path(task.item.video)
     settings, name = Settings.among(options), options.get("name", FIRST_NAME)
     calibration = options.get("calibrate"), options.get("labels")
-    Labelling(video, settings, options, *calibration, name, options.get("time_origin_ms"))
+    Labelling(video, {}, *calibration, options.get("time_origin_ms"), Models.among(options).conversation)
     Bundle(
-        Destination.from_options(task.out / f"{task.item.place}.gaze.eaf", options)[0], video, name, settings
+        Destination.from_options(task.out / f"{task.item.place}.gaze.eaf", options)[0],
+        video,
+        [name],
+        settings,
     )
     if "transcript" in options:
         _check_transcript(options["transcript"], options.get("tier"))

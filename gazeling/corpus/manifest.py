@@ -12,6 +12,7 @@ from gazeling.inputs.file import quoted
 from gazeling.inputs.sheet import headed_sheet, key, sheet_text
 from gazeling.inputs.source import source_name, split_source
 from gazeling.media.file import VIDEO_SUFFIXES, check_file
+from gazeling.settings import people_count
 
 HEADINGS = {
     "video": ("video", "video_file", "video_path"),
@@ -79,8 +80,8 @@ def _item(folder: Path, given: dict[str, str], cells: tuple[str, ...], origin: s
                 f"{folder}/" * (not Path(given[column]).is_absolute()) + given[column].replace("\\", "/")
             )
             options[column] = source_name(file, tier)
-    if options.pop("people", "1") != "1":
-        raise InputError("people must be 1")
+    if "people" in given:
+        options["people"] = people_count(given["people"])
     if video.is_relative_to(folder):
         place = video.relative_to(folder).as_posix()
     else:  # named so that no row that is added later can change it

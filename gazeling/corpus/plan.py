@@ -9,7 +9,7 @@ from gazeling.corpus.items import Corpus, Item
 from gazeling.corpus.ledger import Ledger
 from gazeling.corpus.stamps import STEPS, Stamper, file_stamp
 
-TABLE, UNITS = ".gaze.csv", ".gaze.units.csv"
+TABLE, UNITS, SHEET = ".gaze.csv", ".gaze.units.csv", ".gaze.people.png"
 PARTS = (".looks.csv", ".units.csv")  # the ledger's own copies, from which the corpus's tables are joined
 
 
@@ -46,7 +46,7 @@ def plan(corpus: Corpus, options: Mapping[str, Any], ledger: Ledger, force: bool
         table, _ = entry.current.get(item.place + TABLE, ("", None))
         step = 1 if stale[1] or missing - {item.place + UNITS} or not whole else 2
         # The saved estimates stand in for the video only while they are as we wrote them.
-        if stale[0] or item.place + TABLE in missing or table in ledger.edited(entry):
+        if stale[0] or missing & {item.place + TABLE, item.place + SHEET} or table in ledger.edited(entry):
             step = 0
         size_bytes = (file_stamp(item.video) or [0])[0]
         only_missing = not any(stale[:2])

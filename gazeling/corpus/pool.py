@@ -4,13 +4,12 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from importlib.util import find_spec
 from itertools import islice
 
 from gazeling.cores import CORES
 from gazeling.corpus.plan import Task
 from gazeling.corpus.worker import Drafted, Failure, Workers, run_on_cluster
-from gazeling.errors import GazelingError
+from gazeling.errors import GazelingError, need_extra
 
 Outcome = Drafted | Failure
 Submit = Callable[[Task, Callable[[float], None]], Future[Outcome]]
@@ -68,10 +67,7 @@ def local_pool(jobs: int | None, tasks: int, stall_s: float) -> Iterator[Submit]
 
 @contextmanager
 def cluster_pool(address: str, stall_s: float) -> Iterator[Submit]:
-    if not find_spec("distributed"):
-        raise GazelingError(
-            'a scheduler needs the cluster extra: in the project\'s folder, run pip install ".[cluster]"'
-        )
+    need_extra("cluster", "a scheduler", "distributed")
     from distributed import Client
 
     try:

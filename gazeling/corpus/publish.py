@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 
 from gazeling.corpus.ledger import Entry, Ledger
-from gazeling.corpus.plan import PARTS, UNITS, Task
+from gazeling.corpus.plan import PARTS, SHEET, UNITS, Task
 from gazeling.corpus.stamps import digest
 from gazeling.corpus.tables import Tables
 from gazeling.corpus.worker import Drafted, Failure
@@ -30,6 +30,8 @@ def _publish(ledger: Ledger, task: Task, drafted: Drafted) -> None:
     there = entry.current.keys() - ledger.missing(entry) if task.only_missing else set()
     if entry.stamps[2:] != task.stamps[2:]:
         there -= {place + UNITS}
+    if task.step != "annotate":
+        there |= entry.current.keys() & {place + SHEET}  # only the video can give it
     for path, draft in drafted.merged.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         write_together({path: writing(draft.read_bytes())}, force=True)
@@ -70,7 +72,7 @@ def publish_corpus(tables: Tables, viewpoint: str) -> tuple[list[str], list[str]
             # A table that has become empty is still written, so that no stale one is left.
             if numbers or part[1:] in entry.ours:
                 writers[part[1:]] = partial(
-                    tables.write_joined, part, (tables.corpus.items[n] for n in numbers)
+                    tables.write_joined, part, [tables.corpus.items[n] for n in numbers]
                 )
         writers["index.html"] = lambda file: file.writelines(corpus_page(tables, viewpoint))
         for name, write in writers.items():

@@ -12,7 +12,7 @@ from gazeling.corpus.plan import Task
 from gazeling.corpus.stamps import installation_stamp
 from gazeling.corpus.work import work
 from gazeling.corpus.worker import Drafted, Failure, relay, send
-from gazeling.errors import GazelingError, ModelError
+from gazeling.errors import GazelingError, ModelError, SettingsError
 
 SIGNS_OF_LIFE_S = 0.25
 
@@ -59,7 +59,7 @@ def _attempt(task: Task, cores: int, replies: IO[bytes]) -> Drafted | Failure:
     except GazelingError as error:
         # The table names the video already, and should not show the user's folders.
         cause = " ".join(str(error).replace(task.item.video, "the file").splitlines())
-        return Failure(cause, isinstance(error, ModelError))
+        return Failure(cause, isinstance(error, ModelError | SettingsError))
     except OSError as error:
         return Failure.of_writing(error, task.out)
     except Exception as error:  # whatever a strange file provokes must cost only that file

@@ -13,14 +13,26 @@ from gazeling.settings import MEASURING, Settings
 from gazeling.version import VERSION
 
 STEPS = ("annotate", "relabel", "align")  # each needs those before it
-MEASURING_OPTIONS = (*MEASURING, "start", "end", "model", "landmarks")
+MEASURING_OPTIONS = (
+    *MEASURING,
+    "start",
+    "end",
+    "people",
+    "method",
+    "engine",
+    "device",
+    "samples_per_s",
+    "model",
+    "landmarks",
+)
 ALIGNING_OPTIONS = ("transcript", "tier")
 MODEL_OPTIONS = ("model", "landmarks")
 FILE_OPTIONS = ("calibrate", "labels", "into", "template", "transcript")
 
 
 def installation_stamp() -> str:
-    shipped = sorted(Path(str(resources.files("gazeling_models"))).glob("*.onnx"))
+    files = Path(str(resources.files("gazeling_models"))).iterdir()
+    shipped = sorted(file for file in files if file.suffix in (".onnx", ".safetensors"))
     return digest([VERSION, *map(content_stamp, shipped)])
 
 

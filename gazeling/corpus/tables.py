@@ -1,8 +1,9 @@
 """The corpus's own tables. They are streamed, so that memory does not grow with the corpus."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from gazeling.corpus.items import Corpus, Item
@@ -51,9 +52,12 @@ class Tables:
         shares = [f"share_{label.replace('-', '_')}" for label in scheme_labels(self.scheme)]
         figures = [
             "duration_s",
+            "people",
             "face_coverage",
             "face_width_px",
             *shares,
+            "share_at_partner",
+            "share_mutual",
             "shifts_per_min",
             "blinks_per_min",
             "review_share",
@@ -71,14 +75,21 @@ class Tables:
             ]
             file.write(csv_lines([[*_own_cells(standing.item), *cells]]))
 
-    def write_joined(self, part: str, items: Iterable[Item], file: BinaryIO) -> None:
-        """The videos' own tables, under one header."""
-        for number, item in enumerate(items):
-            with open(self.ledger.private_file(item.place, part), encoding="utf-8", newline="") as text:  # noqa: PTH123
-                rows: Iterator[list[str]] = csv.reader(text)
-                header, own = next(rows), _own_cells(item)
-                file.write(csv_lines([self._header(header)] * (number == 0)))
-                file.write(csv_lines([*own, *map(quoted_cell, row)] for row in rows))
+    def write_joined(self, part: str, items: Sequence[Item], file: BinaryIO) -> None:
+        """The videos' own tables under one header, which has the columns of each one's targets."""
+        columns = list({name: None for item in items for name in next(self._rows(item, part))})
+        file.write(csv_lines([self._header(columns)]))
+        for item in items:
+            rows, own = self._rows(item, part), _own_cells(item)
+            header = next(rows)
+            places = [header.index(name) if name in header else None for name in columns]
+            file.write(
+                csv_lines([*own, *("" if p is None else quoted_cell(row[p]) for p in places)] for row in rows)
+            )
+
+    def _rows(self, item: Item, part: str) -> Iterator[list[str]]:
+        with Path(self.ledger.private_file(item.place, part)).open(encoding="utf-8", newline="") as text:
+            yield from csv.reader(text)
 
     def _header(self, ours: Sequence[str]) -> list[str]:
         """A column of the user's never hides one of ours."""
@@ -87,7 +98,7 @@ class Tables:
             while name in ours or name in names:
                 name = f"manifest_{name}"
             names.append(name)
-        return [*map(text_cell, names), *ours]
+        return [*map(text_cell, names), *map(quoted_cell, ours)]
 
 
 def _own_cells(item: Item) -> list[str]:

@@ -14,6 +14,7 @@ from gazeling.corpus.plan import PARTS, TABLE, UNITS, Task
 from gazeling.corpus.stamps import ALIGNING_OPTIONS, MEASURING_OPTIONS
 from gazeling.corpus.worker import Drafted
 from gazeling.jobs.annotate import annotate
+from gazeling.jobs.sources import Models
 from gazeling.output.destination import FIRST_NAME, Destination
 from gazeling.output.files import Writer, write_draft
 from gazeling.output.tables import write_csv
@@ -75,7 +76,7 @@ def _work(task: Task, folder: Path, cores: int, progress: Progress, alive: Calla
 def _relabelled(table: Path, video: str, options: dict[str, Any], facts: dict[str, Any]) -> Result:
     from gazeling.jobs.relabel import relabel  # brings pandas
 
-    labelling: dict[str, Any] = {"name": FIRST_NAME} | {
+    labelling: dict[str, Any] = {"name": None if Models.among(options).conversation else FIRST_NAME} | {
         name: v for name, v in options.items() if name not in MEASURING_OPTIONS
     }
     return replace(

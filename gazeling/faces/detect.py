@@ -9,7 +9,7 @@ import dlib
 import numpy as np
 import platformdirs
 
-from gazeling.arrays import Floats
+from gazeling.arrays import Floats, Picture
 from gazeling.media.frame import Frame
 
 SMALLEST_SPAN_PX = 44  # the detector's window of 80 pixels holds eyes this far apart
@@ -38,6 +38,10 @@ class Detector:
         self._hog = _load_hog()
         self._lock = threading.Lock()  # the detector keeps the picture in itself while it works
 
+    def boxes(self, picture: Picture, threshold: float) -> list[Any]:
+        with self._lock:
+            return list(self._hog.run(picture, 0, threshold)[0])
+
     def __call__(self, frame: Frame, pixels: float, threshold: float = THRESHOLD) -> list[Floats]:
         """Rough poses of the faces in a copy of the frame with about that many pixels, likeliest first."""
         width, height = frame.size_px
@@ -48,8 +52,7 @@ class Detector:
         picture = frame.cut(
             np.diag([1 / scale / over, 1 / scale / over, 1]), (size[0] * over, size[1] * over)
         )
-        with self._lock:
-            boxes, _, _ = self._hog.run(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), 0, threshold)
+        boxes = self.boxes(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), threshold)
         return [
             np.array(
                 [box.center().x, box.top() + EYE_LINE_IN_BOX * box.height(), SPANS_PER_BOX * box.width(), 0]

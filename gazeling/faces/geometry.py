@@ -21,6 +21,7 @@ POINTS = ("l_outer", "l_inner", "r_inner", "r_outer", "nose", "mouth_l", "mouth_
 
 FACE_WIDTH_SPANS = 1.55
 FACE_HEIGHT_SPANS = 2.0
+HEAD_WIDTH_SPANS, HEAD_HEIGHT_SPANS, HEAD_BELOW_EYES_SPANS = 2.4, 2.95, -0.15  # as GazeFollow boxes them
 
 
 @dataclass(frozen=True)
@@ -81,3 +82,17 @@ def boxes_from(points: Floats, poses: Floats) -> Floats:
     centre[:, 0] -= nose[:, 0] - (eyes[:, 0] + mouth[:, 0]) / 2
     size = poses[:, SPAN, None] * (FACE_WIDTH_SPANS, FACE_HEIGHT_SPANS)
     return np.hstack([centre - size / 2, size])
+
+
+def head_boxes(poses: Floats) -> Floats:
+    """Left, top, right and bottom of each whole head, roughly."""
+    middles = poses[:, :SPAN] + poses[:, SPAN, None] * (0, HEAD_BELOW_EYES_SPANS)
+    halves = poses[:, SPAN, None] * (HEAD_WIDTH_SPANS, HEAD_HEIGHT_SPANS) / 2
+    return np.hstack([middles - halves, middles + halves])
+
+
+def poses_of_heads(boxes: Floats) -> Floats:
+    """The reverse, and as rough."""
+    spans_px = (boxes[:, 3] - boxes[:, 1]) / HEAD_HEIGHT_SPANS
+    eyes = (boxes[:, :2] + boxes[:, 2:]) / 2 - spans_px[:, None] * (0, HEAD_BELOW_EYES_SPANS)
+    return np.column_stack([eyes, spans_px, np.zeros(len(boxes))])

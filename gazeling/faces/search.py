@@ -19,6 +19,9 @@ RIVAL_WAIT_S = 6.0
 # The speaker may well be missing for this long after the start or a loss, or while all faces are still.
 ALERT_S = 1.5
 STILL_SPANS = 0.01
+# In a conversation: a quick search this often, and now and then one in which a face of 24 pixels still shows.
+STEADY_WAIT_S, STEADY_PIXELS = 0.4, 200_000
+THOROUGH_WAIT_S, THOROUGH_SCALE, MOST_PIXELS = 2.0, 0.7, 1_100_000
 
 
 class SearchPlan:
@@ -69,3 +72,28 @@ class SearchPlan:
             return []
         scale = SMALLEST_SPAN_PX / (RIVAL_SIZE * max(pose[SPAN] for pose in followed))
         return [min(math.prod(frame.size_px) * scale**2, LADDER[-1 if thorough else 0][0])]
+
+
+class SteadyPlan:
+    """For a conversation, in which anyone may turn round or walk in at any moment."""
+
+    def __init__(self) -> None:
+        self.start_over()
+
+    def start_over(self) -> None:
+        self._searched_s = self._thorough_s = -math.inf
+
+    def raise_alert(self, time_s: float) -> None:
+        pass
+
+    def alert(self, time_s: float) -> bool:
+        return True
+
+    def due(self, frame: Frame, followed: Sequence[Floats], history_s: float) -> list[float]:
+        if frame.time_s - self._searched_s < STEADY_WAIT_S:
+            return []
+        self._searched_s = frame.time_s
+        if frame.time_s - self._thorough_s < THOROUGH_WAIT_S:
+            return [STEADY_PIXELS]
+        self._thorough_s = frame.time_s
+        return [max(min(math.prod(frame.size_px) * THOROUGH_SCALE**2, MOST_PIXELS), STEADY_PIXELS)]

@@ -1,17 +1,17 @@
 """Follows every face in view from frame to frame."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, product
+from typing import Protocol
 
 import numpy as np
 
 from gazeling.arrays import Floats
-from gazeling.faces.detect import Detector
 from gazeling.faces.geometry import ROLL, SPAN, X, Y, distance
-from gazeling.faces.landmarks import FIT_WIDTH, POSE, PRESENT, Landmarks
-from gazeling.faces.search import SearchPlan
+from gazeling.faces.landmarks import FIT_WIDTH, POSE, PRESENT
+from gazeling.faces.search import SearchPlan, SteadyPlan
 from gazeling.media.frame import Frame
 
 # Frames cut at one pose and fitted in one call, which costs far less than a call for each.
@@ -24,10 +24,9 @@ PRESENT_TO_START = 5.0
 PRESENT_TO_KEEP = -0.5
 PRESENT_TO_GIVE_UP = -3.0  # on fitting again
 SAME_FACE = 0.6  # eye spans
-SMALLEST_SPAN_PX = 12
+SMALLEST_FOLLOWED_SPAN_PX = 9
 LARGEST_ROLL = np.radians(75)
-MOST_FACES = 4
-MOST_CANDIDATES = 12
+CANDIDATES_PER_FACE = 3
 # Recent frames are kept, so that a face found late is followed back to where it appeared.
 HISTORY_S = 1.2
 HISTORY_PIXELS = 12_000_000
@@ -42,13 +41,23 @@ class Sighting:
     fits: Floats
 
 
+class Fitter(Protocol):
+    def fit(self, frames: Sequence[Frame], near: Floats) -> Floats: ...
+
+
+Advance = Callable[[Sequence[Frame], bool], Iterator[Sighting]]
+Detect = Callable[[Frame, float], list[Floats]]  # poses, from a copy of the frame with that many pixels
+
+
 class Tracker:
-    def __init__(self, landmarks: Landmarks, detector: Detector) -> None:
-        self._landmarks, self._detector = landmarks, detector
-        self._plan = SearchPlan()
+    def __init__(
+        self, fitter: Fitter, detectors: Sequence[Detect], plan: SearchPlan | SteadyPlan, most_faces: int
+    ) -> None:
+        """Each detector is asked only while those before it have left nobody to follow."""
+        self._fitter, self._detectors, self._plan, self._most_faces = fitter, detectors, plan, most_faces
         self._numbers = count()
         self._followed: dict[int, Floats] = {}  # the latest pose of each track
-        self._lost: deque[Floats] = deque(maxlen=2)
+        self._lost: deque[Floats] = deque(maxlen=most_faces // 2)
         self._history: deque[Frame] = deque()
         self._poses_by_frame: dict[int, list[Floats]] = {}
 
@@ -80,8 +89,8 @@ class Tracker:
             if sighting := self._take_up(frame, pose * (1, 1, 1, 0)):
                 self._lost = deque((other for other in self._lost if other is not pose), self._lost.maxlen)
                 yield sighting
-        for pixels in sizes:
-            candidates = self._detector(frame, pixels)[:MOST_CANDIDATES]
+        for pixels, detect in product(sizes, self._detectors):
+            candidates = detect(frame, pixels)[: CANDIDATES_PER_FACE * self._most_faces]
             for pose in sorted(candidates, key=lambda pose: -pose[SPAN]):
                 if sighting := self._take_up(frame, pose):
                     yield sighting
@@ -94,7 +103,7 @@ class Tracker:
         fit = self._settle(frame, near)
         if fit is None or fit[PRESENT] < PRESENT_TO_START or not self._usable(frame, fit):
             return None
-        if len(self._followed) == MOST_FACES:
+        if len(self._followed) == self._most_faces:
             smallest = min(self._followed, key=lambda track: self._followed[track][SPAN])
             if fit[SPAN] < 1.2 * self._followed[smallest][SPAN]:
                 return None
@@ -110,7 +119,7 @@ class Tracker:
         fits: list[Floats] = []
         while len(fits) < len(frames):
             batch = frames[len(fits) : len(fits) + BATCH]
-            for frame, fit in zip(batch, self._landmarks.fit(batch, pose), strict=True):
+            for frame, fit in zip(batch, self._fitter.fit(batch, pose), strict=True):
                 steady = distance(fit, pose) < LARGEST_DRIFT and fit[PRESENT] > PRESENT_TO_KEEP
                 settled = fit if steady else self._settle(frame, fit[POSE] if fit[PRESENT] > 0 else pose)
                 if settled is None or not self._usable(frame, settled):
@@ -124,18 +133,19 @@ class Tracker:
     def _settle(self, frame: Frame, pose: Floats) -> Floats | None:
         """Fit again from each result, until it stays put."""
         for _ in range(SETTLING_FITS):
-            fit: Floats = self._landmarks.fit([frame], pose)[0]
+            fit: Floats = self._fitter.fit([frame], pose)[0]
             if fit[PRESENT] < PRESENT_TO_GIVE_UP:
-                break
-            if distance(fit, pose) < LARGEST_DRIFT / 2:
+                return None
+            if (moved := distance(fit, pose)) < LARGEST_DRIFT / 2:
                 return fit if fit[PRESENT] > PRESENT_TO_KEEP else None
             pose = fit[POSE]
-        return None
+        # A face in profile has no exact size, and its fits may go back and forth between two.
+        return fit if fit[PRESENT] > PRESENT_TO_START and moved < SAME_FACE else None
 
     def _usable(self, frame: Frame, fit: Floats) -> bool:
         width, height = frame.size_px
         inside = 0 <= fit[X] < width and 0 <= fit[Y] < height
-        plausible = fit[SPAN] >= SMALLEST_SPAN_PX and abs(fit[ROLL]) < LARGEST_ROLL
+        plausible = fit[SPAN] >= SMALLEST_FOLLOWED_SPAN_PX and abs(fit[ROLL]) < LARGEST_ROLL
         return bool(inside and plausible) and not self._taken(frame, fit)
 
     def _taken(self, frame: Frame, pose: Floats) -> bool:

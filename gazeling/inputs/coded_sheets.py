@@ -29,14 +29,28 @@ ENDS = _with_units("end", "end_time", "offset", "stop", "tmax", "to")
 DURATIONS = _with_units("duration")
 TIMES = _with_units("time", "timestamp")
 FRAMES = ("frame", "frame_number")
-LABELS = ("label", "gaze", "code", "annotation", "value", "direction", "text")
+LABELS = ("label", "gaze", "code", "annotation", "value", "direction", "text", "target")
 VIDEOS = ("video", "file", "filename", "file_name", "recording")
-TIERS = ("tier", "coder", "person")
-OTHERS = {*STARTS, *ENDS, *DURATIONS, *TIMES, *FRAMES, *VIDEOS, *TIERS, "viewpoint", "file_path", ""}
+TIERS = ("tier", "coder")
+PEOPLE = ("person", "participant")
+OTHERS = {
+    *STARTS,
+    *ENDS,
+    *DURATIONS,
+    *TIMES,
+    *FRAMES,
+    *VIDEOS,
+    *TIERS,
+    *PEOPLE,
+    "viewpoint",
+    "shown",
+    "file_path",
+    "",
+}
 
 
 def read_coded_sheet(path: Path, tier: str | None, table: LabelTable) -> list[Coding]:
-    """A coding for each video that the table names. `tier` picks a column, a tier, a coder or a person."""
+    """A coding for each video and person. `tier` picks a column, a tier, a coder or a person."""
     text = sheet_text(path)
     sheet = headed_sheet(text, _is_header, path) or _export(text, path)
     named, column = tier, sheet.column(key(tier)) if tier else None
@@ -50,14 +64,22 @@ def read_coded_sheet(path: Path, tier: str | None, table: LabelTable) -> list[Co
     sheet = _one_tier(sheet.only([bool(label) for label in sheet.texts(column)]), tier, column)
     if not sheet.rows:
         raise InputError(f"{path} has no row with a label")
-    by_video = defaultdict(list)
-    for row, video in zip(sheet.rows, sheet.texts(sheet.column(*VIDEOS)), strict=True):
-        by_video[video].append(row)
-    if "" in by_video and len(by_video) > 1:
-        raise InputError(f"{path}, line {by_video[''][0][0]}: this row names no video, though others do")
+    videos = [video.replace("\\", "/") for video in sheet.texts(sheet.column(*VIDEOS))]
+    people = sheet.texts(sheet.column(*PEOPLE))
+    for names, what in ((videos, "video"), (people, "person")):
+        if any(names) and "" in names:
+            raise sheet.fault(names.index(""), f"this row names no {what}, though others do")
+    groups = defaultdict(list)
+    for row, group in zip(sheet.rows, zip(videos, people, strict=True), strict=True):
+        groups[group].append(row)
+    kind = (
+        "target" if "target" in key(sheet.headings[column]) or (named or "").startswith("target") else "gaze"
+    )
     return [
-        replace(_coding(replace(sheet, rows=own), named, column, table), video=video.replace("\\", "/"))
-        for video, own in by_video.items()
+        replace(
+            _coding(replace(sheet, rows=own), named, column, table), video=video, person=person, kind=kind
+        )
+        for (video, person), own in groups.items()
     ]
 
 
@@ -79,7 +101,7 @@ def _label_column(sheet: Sheet) -> int:
 def _one_tier(sheet: Sheet, tier: str | None, label_column: int) -> Sheet:
     groups = {column: sheet.texts(column) for name in TIERS if (column := sheet.column(name)) is not None}
     if tier:
-        for names in groups.values():
+        for names in (*groups.values(), sheet.texts(sheet.column(*PEOPLE))):
             if any(keep := [loosely(name) == loosely(tier) for name in names]):
                 return _one_tier(sheet.only(keep), None, label_column)
         present = listed(sorted({name for names in groups.values() for name in names})) or "none"
@@ -109,7 +131,8 @@ def _coding(sheet: Sheet, tier: str | None, column: int, table: LabelTable) -> C
     viewpoints = set(map(loosely, sheet.texts(sheet.column("viewpoint")))) - {""}
     if len(viewpoints) > 1 or viewpoints - set(VIEWPOINTS):
         raise InputError(f"{sheet.path}: the column viewpoint must be all viewer or all speaker")
-    return replace(coding, viewpoint=viewpoints.pop() if viewpoints else None)
+    stills = "still" in sheet.texts(sheet.column("shown"))
+    return replace(coding, viewpoint=viewpoints.pop() if viewpoints else None, from_stills=stills)
 
 
 def _single_frames(sheet: Sheet, tier: str | None, labels: list[str]) -> Coding:

@@ -30,10 +30,14 @@ class Coding:
     labels: Texts
     numbers: Integers | None = None  # of single frames
     video: str = ""
+    person: str = ""
+    kind: str = "gaze"  # or "target"
     viewpoint: str | None = None  # None where the file does not say
     author: Literal["coder", "model", "corrected model"] = "coder"
     links: Sequence[MediaLink] = ()  # while the times are an ELAN file's, not the video's
     record: Mapping[str, str] = field(default_factory=dict)  # how gazeling made it
+    from_stills: bool = False  # coded on pictures, in which a blink looks like closed eyes
+    blinks: "Coding | None" = None  # the model's, which its gaze tier passes over
     frames: Table | None = None  # from a table of frames: frame, time_s, end_s and more
 
     @property
@@ -51,7 +55,8 @@ class Coding:
 
     @property
     def unknown_labels(self) -> list[str]:
-        return sorted(set(self.labels) - {*KNOWN_LABELS, UNSURE})
+        """Targets have whatever names they were given."""
+        return sorted(set(self.labels) - {*KNOWN_LABELS, UNSURE}) if self.kind == "gaze" else []
 
     def relabelled(self, change: Callable[[str], str]) -> Self:
         changed = {label: change(label) for label in set(self.labels)}
@@ -77,7 +82,10 @@ class Coding:
         if not self.links:
             return self
         origin_s = (time_origin_ms(self.links, video, warnings) if origin_ms is None else origin_ms) / 1000
-        return replace(self, start_s=self.start_s + origin_s, end_s=self.end_s + origin_s, links=())
+        blinks = self.blinks and replace(self.blinks, links=self.links).on_clock_of(video, [], origin_ms)
+        return replace(
+            self, start_s=self.start_s + origin_s, end_s=self.end_s + origin_s, links=(), blinks=blinks
+        )
 
     def index_at(self, times_s: Floats) -> Integers:
         """The interval that holds each time, or -1."""

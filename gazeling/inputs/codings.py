@@ -1,4 +1,4 @@
-"""Reads gaze labels from any file that may hold them."""
+"""Reads gaze labels or targets from any file that may hold them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from gazeling.arrays import Table
 from gazeling.errors import InputError
-from gazeling.inputs.annotations import AnnotationTier, Transcript, loosely
+from gazeling.inputs.annotations import Annotation, AnnotationTier, Transcript, loosely
 from gazeling.inputs.coded_sheets import read_coded_sheet
 from gazeling.inputs.coding import Coding, coding_of, coding_of_frames
 from gazeling.inputs.file import listed
@@ -23,97 +23,144 @@ from gazeling.inputs.saved import (
 from gazeling.inputs.spelling import LabelTable, respell
 from gazeling.inputs.transcripts import SUFFIXES, read_transcript
 from gazeling.labels.scheme import KNOWN_LABELS
-from gazeling.record import VOCABULARY_PREFIX, digest, person_record, spans_text, viewpoint_of
+from gazeling.record import TIER_KINDS, VOCABULARY_PREFIX, digest, person_record, spans_text, viewpoint_of
 
-FRAME_COLUMNS = ("raw_label", "eyes_closed", "calibration", "video", "model", "settings")
+COLUMN_OF = {"gaze": "label", "target": "target"}
+OWN_COLUMNS = ("frame", "time_s", "end_s")
 
 
-def read_codings(path: Path, tier: str | None, table: LabelTable, person: str | None = None) -> list[Coding]:
-    """One for each recording in the file. `person` decides between several gaze tiers of ours."""
+def read_codings(
+    path: Path, tier: str | None, table: LabelTable, kinds: Sequence[str] = ("gaze",)
+) -> list[Coding]:
+    """One for each recording and person in the file. Unless a tier is named, those of these kinds."""
     if path.suffix.lower() in SUFFIXES:
-        return [_of_transcript(read_transcript(path), tier, table, person)]
-    if saved_header(path):
-        people = read_saved(path, ["label"], FRAME_COLUMNS)
-        wanted = tier.removeprefix("gaze@") if tier else person if len(people) > 1 else None
-        return [of_saved(people[choose_person(people, wanted, path)], path, table)]
-    return read_coded_sheet(path, tier, table)
+        transcript = read_transcript(path)
+        return [
+            _of_tier(transcript, one, table)
+            for one in ([transcript.tier(tier)] if tier else _tiers(transcript, table, kinds))
+        ]
+    if not saved_header(path):
+        return read_coded_sheet(path, tier, table)
+    kind, _, person = tier.rpartition("@") if tier else ("", "", "")
+    kind = kind if kind in COLUMN_OF else kinds[0]
+    people = read_saved(
+        path, [COLUMN_OF[kind]], ["raw_label", "eyes_closed", "calibration", "video", "model", "settings"]
+    )
+    names = [choose_person(people, person, path)] if person else people
+    return [replace(of_saved(people[name], path, table, kind), tier=tier) for name in names]
 
 
-def coding_for(codings: Sequence[Coding], video: Path) -> Coding:
-    """The one for this video, out of a table that may cover many."""
-    if len(codings) == 1 and not (codings[0].video and video.name):
-        return codings[0]
+def codings_for(codings: Sequence[Coding], video: Path) -> list[Coding]:
+    """Those for this video, out of a table that may cover many."""
+    videos = list(dict.fromkeys(coding.video for coding in codings))
+    # An ELAN file's tiers are on one clock, whichever camera each came from, and go by their person.
+    if not all(videos) or not video.name:
+        return list(codings)
     whole = loosely(video.absolute().as_posix())
     for fits in (
         lambda named: whole.endswith(f"/{named}"),
         lambda named: named.name == loosely(video.name),
         lambda named: loosely(video.stem) in (named.stem, named.name),
     ):
-        found = [c for c in codings if fits(PurePosixPath(loosely(c.video)))]
-        if len(found) == 1:
-            return found[0]
-    videos = listed([coding.video for coding in codings])
-    raise InputError(f"{codings[0].name} has labels for {videos}, but not for {video.name or 'this video'}")
+        if len(found := [name for name in videos if fits(PurePosixPath(loosely(name)))]) == 1:
+            return [coding for coding in codings if coding.video == found[0]]
+    raise InputError(f"{codings[0].path} has labels for {listed(videos)}, but not for {video.name}")
 
 
-def of_saved(frames: Table, path: Path, table: LabelTable) -> Coding:
+def has_corrections(transcript: Transcript) -> bool:
+    ours = (
+        t
+        for t in transcript.tiers
+        if t.texts and t.name.partition("@")[0] in COLUMN_OF and t.vocabulary.startswith(VOCABULARY_PREFIX)
+    )
+    return any(_is_corrected(transcript, tier.name, tier.annotations()) for tier in ours)
+
+
+def _is_corrected(transcript: Transcript, tier: str, annotations: Sequence[Annotation]) -> bool:
+    kind, _, whose = tier.partition("@")
+    now = digest((round(a.start_s * 1000), round(a.end_s * 1000), a.text) for a in annotations)
+    return person_record(transcript.properties, whose).get(f"digest.{kind}", now) != now
+
+
+def of_saved(frames: Table, path: Path, table: LabelTable, kind: str = "gaze") -> Coding:
     settings = saved_settings(frames, path)
     record = settings.as_record() | {f"model.{job}": model for job, model in saved_models(frames).items()}
+    if version := frames.get("model", [""])[0].rpartition("+")[0]:
+        record["version"] = version
     if "calibration" in frames:
         record["calibrated_on_s"] = spans_text(frames, frames["calibration"] == 1)
-    coding = coding_of_frames(path, frames, frames["label"]).relabelled(lambda t: respell(t, table))
+    coding = coding_of_frames(path, frames, frames[COLUMN_OF[kind]]).relabelled(
+        lambda text: respell(text, table)
+    )
+    shut = frames.get("eyes_closed", np.zeros(len(frames["frame"]))) == 1
     kept: Table = {
-        name: frames[name]
-        for name in ("frame", "time_s", "end_s", "raw_label", "eyes_closed")
-        if name in frames
+        name: frames[name] for name in (*OWN_COLUMNS, *["raw_label"] * (kind == "gaze")) if name in frames
     }
     return replace(
         coding,
         video=saved_video(frames),
+        person=frames["person"][0],
+        kind=kind,
         viewpoint=settings.viewpoint,
         author="model",
         record=record,
         frames=kept,
+        blinks=coding_of_frames(path, frames, np.array(["", "blink"], object)[1 * shut]),
     )
 
 
-def _of_transcript(transcript: Transcript, name: str | None, table: LabelTable, person: str | None) -> Coding:
-    tier = transcript.tier(name) if name else _gaze_tier(transcript, table, person)
+def _of_tier(transcript: Transcript, tier: AnnotationTier, table: LabelTable) -> Coding:
     annotations = tier.annotations()
     # On a tier without any text, the tier's name says what is marked.
     spelled = {text: respell(text if any(tier.texts) else tier.name, table) for text in set(tier.texts)}
     coding = coding_of(transcript.path, tier.name, [a._replace(text=spelled[a.text]) for a in annotations])
     if not len(coding.labels):
         raise InputError(f"{coding.name} has no annotations")
-    coding = replace(coding, links=transcript.links, viewpoint=viewpoint_of(tier.vocabulary))
     kind, _, whose = tier.name.partition("@")
-    if not tier.vocabulary.startswith(VOCABULARY_PREFIX) or kind not in ("gaze", "contact"):
+    coding = replace(
+        coding,
+        person=whose or tier.participant,
+        kind="target" if "target" in loosely(kind) else "gaze",
+        links=transcript.links,
+        viewpoint=viewpoint_of(tier.vocabulary),
+    )
+    if not tier.vocabulary.startswith(VOCABULARY_PREFIX):
         return coding
     record = person_record(transcript.properties, whose)
-    now = digest((int(np.rint(a.start_s * 1000)), int(np.rint(a.end_s * 1000)), a.text) for a in annotations)
-    untouched = record.get(f"digest.{kind}", now) == now
-    author = "model" if untouched else "corrected model"
-    return replace(coding, video=record.get("video", ""), author=author, record=record)  # type: ignore[arg-type]
+    blinks = [a for other in transcript.tiers if other.name == f"blinks@{whose}" for a in other.annotations()]
+    coding = replace(
+        coding,
+        video=record.get("video", ""),
+        record=record,
+        blinks=coding_of(transcript.path, None, [a._replace(text="blink") for a in blinks]),
+    )
+    return replace(
+        coding, author="corrected model" if _is_corrected(transcript, tier.name, annotations) else "model"
+    )
 
 
-def _gaze_tier(transcript: Transcript, table: LabelTable, person: str | None) -> AnnotationTier:
+def _tiers(transcript: Transcript, table: LabelTable, kinds: Sequence[str]) -> list[AnnotationTier]:
+    """The only tier of gaze, or one for each person."""
+
+    def named(tier: AnnotationTier, kinds: Sequence[str]) -> bool:
+        return loosely(tier.name).startswith(tuple(f"{kind}@" for kind in kinds))
+
     def holds_gaze(tier: AnnotationTier) -> bool:
         known = {text: respell(text, table) in KNOWN_LABELS for text in set(tier.texts) if text.strip()}
-        mostly = (
+        return (
             sum(known.get(text, False) for text in tier.texts) > sum(text in known for text in tier.texts) / 2
         )
-        ours = tier.vocabulary.startswith(VOCABULARY_PREFIX) or tier.name.startswith(("contact@", "review@"))
-        return bool(tier.texts) and (tier.name.startswith("gaze@") or (mostly and not ours))
 
     filled = [tier for tier in transcript.tiers if tier.texts]
-    found = [tier for tier in filled if holds_gaze(tier)]
-    found = found or [tier for tier in filled if "gaze" in loosely(tier.name)] or filled
+    free = [tier for tier in filled if not named(tier, TIER_KINDS)]
+    found = [tier for tier in filled if named(tier, kinds)] + [
+        tier for tier in free if "gaze" in kinds and holds_gaze(tier)
+    ]
+    found = found or [tier for tier in free if any(kind in loosely(tier.name) for kind in kinds)] or free
     # With a coder's own tier beside ours, neither is the plain choice.
-    if person and all(tier.name.startswith("gaze@") for tier in found):
-        found = [tier for tier in found if tier.name == f"gaze@{person}"] or found
-    if len(found) != 1:
-        names = (
-            f"name one of {listed([tier.name for tier in found])} as FILE:TIER" if found else "all are empty"
+    if not found or (len(found) > 1 and not all(named(tier, kinds) for tier in found)):
+        choice = (
+            f"name one of {listed([tier.name for tier in found])} as FILE:TIER" if found else "none has any"
         )
-        raise InputError(f"cannot tell which tier of {transcript.path} holds gaze; {names}")
-    return found[0]
+        raise InputError(f"cannot tell which tier of {transcript.path} holds the {kinds[0]} labels; {choice}")
+    return found

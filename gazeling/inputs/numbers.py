@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d+)?)")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
@@ -11,7 +12,7 @@ LARGEST = 1e12
 
 def number(text: str, whole: bool = False) -> float | None:
     """`1,234` is over a thousand in a column of `whole` numbers, and otherwise has a decimal comma."""
-    text = SPACING.sub("", text.strip()).replace("\u2212", "-")
+    text = SPACING.sub("", unicodedata.normalize("NFKC", text).strip()).replace("\u2212", "-")
     if (whole and GROUPED.fullmatch(text)) or ("," in text and "." in text):
         grouping = min(",.", key=lambda mark: text.find(mark) if mark in text else len(text))
         text = text.replace(grouping, "")
@@ -30,4 +31,4 @@ def clock_s(text: str) -> float | None:
 
 
 def seconds(text: str) -> float | None:
-    return clock_s(text) if ":" in text else number(text)
+    return clock_s(text) if ":" in text else number(text.removesuffix("s"))

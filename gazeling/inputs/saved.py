@@ -18,7 +18,7 @@ from gazeling.inputs.sheet import MOST_TITLE_ROWS, Row, find_row, headed_sheet, 
 from gazeling.settings import Settings
 
 LARGEST_TABLE_MB = 2000  # about a hundred hours
-TEXTS = ("person", "label", "raw_label", "video", "model", "settings")
+TEXTS = ("person", "label", "raw_label", "target", "video", "model", "settings")
 WHOLE_NUMBERS = ("frame", "shot", "other_faces", "calibration")
 ALWAYS = ("frame", "time_s", "person")
 # What labels are made from, and is carried from one table to the next.
@@ -35,6 +35,7 @@ MEASURED_COLUMNS = (
     *("head_x_deg", "head_y_deg", "face_x", "face_y", "face_w", "face_h"),
     *("movement", "f0_hz", "intensity_db", "shot", "other_faces"),
 )
+RANGES = {"f0_hz": (1, 1e5), "intensity_db": (-300, 300), "shot": (0, 1e7)}
 MISSING = ["", "NA", "NaN", "nan", "#N/A"]
 
 
@@ -47,11 +48,13 @@ def saved_header(path: Path) -> tuple[str, Row] | None:
     return find_row(start, lambda cells: _is_header(set(map(key, cells))), path)
 
 
-def peek_saved(path: Path, column: str) -> str:
-    """The first row's cell, if there is one."""
+def peek_saved(path: Path) -> tuple[str, list[str]]:
+    """The video and the people, from the first rows."""
     with reading(path, LARGEST_TABLE_MB), path.open(encoding="utf-8-sig") as file:
-        sheet = headed_sheet("".join(islice(file, MOST_TITLE_ROWS)), _is_header, path)
-    return next(iter(sheet.texts(sheet.column(column))), "") if sheet else ""
+        sheet = headed_sheet("".join(islice(file, 2 * MOST_TITLE_ROWS)), _is_header, path)
+    if not sheet or not sheet.rows:
+        raise InputError(f"{path} has no rows")
+    return sheet.texts(sheet.column("video"))[0], list(dict.fromkeys(sheet.texts(sheet.column("person"))))
 
 
 def _is_header(keys: set[str]) -> bool:
@@ -108,7 +111,8 @@ def saved_video(frames: Table) -> str:
 
 
 def saved_models(frames: Table) -> dict[str, str]:
-    return {"gaze": f"sha256:{frames['model'][0]}"} if "model" in frames and frames["model"][0] else {}
+    checksum = frames.get("model", [""])[0].rpartition("+")[2]
+    return {"gaze": f"sha256:{checksum}"} if checksum else {}
 
 
 def choose_person(people: Collection[str], name: str | None, path: Path) -> str:
@@ -124,14 +128,18 @@ def _column(cells: "pd.Series[Any]", name: str, path: Path) -> NDArray[Any]:
         spelled = [unguarded(text.strip()) for text in cells.cat.categories]
         return np.array([*spelled, ""], object)[cells.cat.codes]
     if not pd.api.types.is_numeric_dtype(cells):
-        parsed = {text: number(str(text), name in WHOLE_NUMBERS) for text in cells.dropna().unique()}
-        if bad := [text for text, value in parsed.items() if value is None]:
-            line = cells.index[cells == bad[0]][0]
-            raise InputError(f"{path}, line {line}: {quoted(str(bad[0]))} under {name} is not a number")
-        cells = cells.map(parsed)
+        texts = cells.dropna().astype(str)
+        cells = texts.map({text: number(text, name in WHOLE_NUMBERS) for text in set(texts)}).reindex(
+            cells.index
+        )
+        if len(bad := texts[cells[texts.index].isna()]):
+            raise InputError(
+                f"{path}, line {bad.index[0]}: {quoted(bad.iloc[0])} under {name} is not a number"
+            )
     values = cells.to_numpy(float)
     always = name in (*WHOLE_NUMBERS, "time_s", "end_s")
-    if (faulty := np.isinf(values) | (np.abs(values) > 1e9) | (always & np.isnan(values))).any():
+    lowest, highest = RANGES.get(name, (-1e8, 1e8))
+    if (faulty := (values < lowest) | (values > highest) | (always & np.isnan(values))).any():
         raise InputError(f"{path}, line {cells.index[faulty][0]}: {name} is missing or out of range")
     return values.astype(int) if name in WHOLE_NUMBERS else values
 

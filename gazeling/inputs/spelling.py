@@ -1,7 +1,9 @@
 """From the labels that people write to ours."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from gazeling.errors import InputError
@@ -27,7 +29,7 @@ RUN_TOGETHER = {label.replace("-", ""): label for label in (*KNOWN_LABELS, UNSUR
 
 
 def our_label(text: str) -> str | None:
-    letters = re.sub(r"[\s_\-\u2010-\u2015/.]", "", text.casefold())
+    letters = re.sub(r"[\s_\-\u2010-\u2015/.]", "", unicodedata.normalize("NFKC", text).casefold())
     for pattern, word in SYNONYMS:
         letters = re.sub(pattern, word, letters)
     return RUN_TOGETHER.get(letters)
@@ -43,12 +45,13 @@ def read_label_table(path: Path | None) -> LabelTable:
     if path is None:
         return {}
     text = sheet_text(path)
-    if not (
-        found := find_row(text, lambda cells: bool(_pair(cells)[1:] and our_label(_pair(cells)[1])), path)
-    ):
+    for order in (1, -1):  # ours may come first, if theirs cannot be taken for ours
+        if found := find_row(text, partial(_is_pair, order), path):
+            break
+    else:
         raise InputError(f"{path} needs two columns: your label, then ours (center, up-left, away, ...)")
     separator, (first_line, _) = found
-    body = [(line, _pair(cells)) for line, cells in rows(text, separator, path)]
+    body = [(line, _pair(cells)[::order]) for line, cells in rows(text, separator, path)]
     # One row of two cells above the first pair is the header, and shorter ones are titles.
     above = [row for row in body if row[0] < first_line and len(row[1]) == 2]
     table: dict[str, str] = {}
@@ -66,3 +69,7 @@ def read_label_table(path: Path | None) -> LabelTable:
 
 def _pair(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell][:2]
+
+
+def _is_pair(order: int, cells: list[str]) -> bool:
+    return len(pair := _pair(cells)) == 2 and our_label(pair[::order][1]) is not None

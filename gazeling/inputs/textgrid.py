@@ -12,6 +12,7 @@ from gazeling.inputs.annotations import Annotation, AnnotationTier, Transcript, 
 from gazeling.inputs.file import reading
 
 DECIMALS = 9
+LONGEST_S = 1_000_000
 # A text may run over several lines.
 ROW = re.compile(r"^(-?[\d.]+)\t(.*?)\t(-?[\d.]+)$", re.MULTILINE | re.DOTALL)
 
@@ -22,6 +23,8 @@ def read_textgrid(path: Path) -> Transcript:
             grid = parselmouth.read(str(path))
         if not isinstance(grid, parselmouth.TextGrid):
             raise InputError(f"{path} is a Praat {grid.class_name}, not a TextGrid")
+        if max(-grid.xmin, grid.xmax) > LONGEST_S:
+            raise InputError(f"{path} is over {LONGEST_S:,} s long; are its times in seconds?")
         return Transcript(path, [_tier(grid, n + 1) for n in range(call(grid, "Get number of tiers"))])
     except (parselmouth.PraatError, parselmouth.PraatFatal, TypeError, MemoryError) as error:
         raise InputError(f"Praat cannot read {path}: {str(error).strip().splitlines()[0]}") from error

@@ -20,7 +20,7 @@ from gazeling.agreement.levels import LEVELS, in_order
 from gazeling.agreement.pair import Pair
 from gazeling.agreement.pairing import paired
 from gazeling.agreement.recording import Recording, load_recording
-from gazeling.agreement.sides import Side, read_side
+from gazeling.agreement.sides import Side, by_person, of_person, read_side
 from gazeling.arrays import Floats
 from gazeling.cores import CORES
 from gazeling.errors import InputError, SettingsError
@@ -31,7 +31,7 @@ from gazeling.inputs.spelling import read_label_table, respell
 from gazeling.output.destination import check_apart, check_suffix
 from gazeling.output.files import write_together, writing
 from gazeling.record import FORMAT
-from gazeling.settings import Settings
+from gazeling.settings import VIEWPOINTS, check_choice
 from gazeling.version import VERSION
 
 BIN_MS = 10  # finer than any coder, so that the figures are shares of time
@@ -74,7 +74,9 @@ def agree(
     labels: File | None = None,
     viewpoint: str | None = None,
     person: str | None = None,
+    targets: bool = False,
     gaps: str | None = None,
+    time_origin_ms: int | None = None,
     bin_ms: float = BIN_MS,
 ) -> Agreement:
     """Compare each source with each other one. Writes nothing: see `Agreement.save`.
@@ -85,12 +87,18 @@ def agree(
         raise SettingsError(f"give 2 to {MOST_SIDES} files or folders to compare")
     if not 1 <= bin_ms <= 10_000:
         raise SettingsError("bin_ms must be between 1 and 10000")
-    Settings.among({"viewpoint": viewpoint or "viewer"})
+    check_choice("viewpoint", viewpoint or "viewer", VIEWPOINTS)
     table = read_label_table(Path(labels) if labels else None)
-    sides = [read_side(source, table, person) for source in sources]
+    sides = [read_side(source, table, "target" if targets else "gaze") for source in sources]
+    # A side that can only be of targets says what the others are to give.
+    if not targets and any(entry.kind == "target" for side in sides for entry in side.entries):
+        targets, sides = True, [read_side(source, table, "target") for source in sources]
+    sides = list(by_person([of_person(side, person) for side in sides]))
     warnings: list[str] = []
     groups = paired(sides, warnings)
-    load = partial(load_recording, gaps=gaps and respell(gaps, table))
+    load = partial(
+        load_recording, targets=targets, origin_ms=time_origin_ms, gaps=gaps and respell(gaps, table)
+    )
     # The first recording settles the viewpoint, so that all are pooled under one.
     first = load(groups[0], viewpoint)
     viewpoint = next(iter(first.codings.values())).viewpoint or "viewer"
@@ -150,7 +158,7 @@ def _label_warnings(sides: Sequence[Side], recordings: Sequence[Recording]) -> l
 
 def _alpha_of_all(recordings: Sequence[Recording], pairs: Sequence[Pair], bin_s: float) -> float:
     """Krippendorff's, over all sides at once and at the level that all share."""
-    level = LEVELS["at-away" if any(pair.level == "at-away" for pair in pairs) else "nine-way"]
+    level = LEVELS[min(pair.level for pair in pairs)]  # at-away comes first
     codings = [
         [coding.relabelled(level) for coding in recording.codings.values()] for recording in recordings
     ]

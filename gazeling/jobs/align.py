@@ -11,8 +11,8 @@ import pandas as pd
 from gazeling.arrays import Table
 from gazeling.errors import InputError, SettingsError
 from gazeling.inputs.beside import video_of
-from gazeling.inputs.coding import MOST_LABELS, Coding
-from gazeling.inputs.codings import coding_for, of_saved, read_codings
+from gazeling.inputs.coding import MOST_LABELS
+from gazeling.inputs.codings import COLUMN_OF, codings_for, has_corrections, read_codings
 from gazeling.inputs.file import listed, quoted
 from gazeling.inputs.links import find_link
 from gazeling.inputs.links import time_origin_ms as linked_origin_ms
@@ -21,10 +21,12 @@ from gazeling.inputs.source import File, split_source
 from gazeling.inputs.spelling import read_label_table
 from gazeling.inputs.transcripts import read_transcript
 from gazeling.labels.scheme import scheme_labels
+from gazeling.labels.targets import AWAY, CAMERA
 from gazeling.output.destination import check_apart, check_suffix
 from gazeling.output.files import Writer, write_together, writing
 from gazeling.output.tables import data_frame, write_csv
 from gazeling.speech.aligned import Aligned
+from gazeling.speech.looks import looks_of
 from gazeling.speech.units import between_pauses, chosen_tiers
 
 SHORTEST_PAUSE_MS = 200  # longer than the closure of a stop
@@ -82,17 +84,27 @@ def align(
     if not 0 <= shortest_pause_ms <= 60_000:
         raise SettingsError("shortest_pause_ms must be between 0 and 60000")
     file = Path(path)
-    people = read_saved(file, ["label", "f0_hz", "intensity_db", "movement"], ["shot", "video", "settings"])
+    people = read_saved(
+        file, ["label", "f0_hz", "intensity_db", "movement"], ["target", "shot", "video", "settings"]
+    )
     chosen = [people[choose_person(people, person, file)]] if person else list(people.values())
     inputs, warnings = [file], list[str]()
     source = Path(video) if video else video_of(file, chosen[0])
 
+    if len(people) > 1 and not (transcript or (sound and person)):
+        raise InputError(
+            f"the sound of {file} is everyone's; give a --transcript, or a --person and their own --sound"
+        )
+    speakers = {"speech": "" if transcript else chosen[0]["person"][0]}
     origin_ms, delay_ms, tiers = time_origin_ms or 0, 0, {}
     if transcript:
         named, own_tier = split_source(transcript)
         inputs.append(named)
         read = read_transcript(named)
-        tiers = {t.name: t.annotations() for t in chosen_tiers(read, [*filter(None, [own_tier]), *names])}
+        found = chosen_tiers(read, [*filter(None, [own_tier]), *names])
+        tiers, speakers = {t.name: t.annotations() for t in found}, {t.name: t.participant for t in found}
+        if not gaze and has_corrections(read):
+            warnings.append(f"{named.name} has corrected gaze tiers, which are used only with --gaze")
         if time_origin_ms is None:
             origin_ms = linked_origin_ms(read.links, source, warnings)
         if sound and Path(sound).name != source.name and (link := find_link(read.links, Path(sound))):
@@ -107,37 +119,51 @@ def align(
     tiers = tiers or {"speech": between_pauses(steps or chosen[0], shortest_pause_ms / 1000, file)}
     warnings += [f"the tier {quoted(name)} has no units" for name, units in tiers.items() if not units]
 
-    parts = []
-    wanted = dict.fromkeys(scheme_labels(saved_settings(chosen[0], file).scheme))
-    for frames in chosen:
-        coding = of_saved(frames, file, {})
-        if gaze:
-            inputs.append(split_source(gaze)[0])
-            coding = _coded(gaze, labels, frames, source).seen_from(coding.viewpoint or "viewer")
-            coding = coding.on_clock_of(source, warnings, time_origin_ms)
-        if unknown := coding.unknown_labels:
+    coded = []
+    if gaze:
+        inputs.append(split_source(gaze)[0])
+        table = read_label_table(Path(labels) if labels else None)
+        coded = codings_for(read_codings(*split_source(gaze), table, tuple(COLUMN_OF)), source)
+        coded = [coding.on_clock_of(source, warnings, time_origin_ms) for coding in coded]
+    looks = looks_of(people, [frames["person"][0] for frames in chosen], coded, file)
+    parts = [
+        Aligned(
+            frames,
+            steps or frames,
+            own["gaze"],
+            name,
+            units,
+            origin_ms / 1000,
+            speakers[name],
+            people.keys(),
+            own.get("target"),
+            own.get("mutual"),
+        )
+        for frames in chosen
+        for own in [looks[frames["person"][0]]]
+        for name, units in tiers.items()
+    ]
+    columns = _joined(parts, saved_settings(chosen[0], file).scheme, warnings)
+    return Alignment(parts, columns, tuple(inputs), tuple(dict.fromkeys(warnings)))
+
+
+def _joined(parts: Sequence[Aligned], scheme: str, warnings: list[str]) -> Table:
+    """All parts get a column for every label, so that they make one table."""
+    directions = dict.fromkeys(scheme_labels(scheme))
+    targets = dict.fromkeys([*parts[0].partners, CAMERA, AWAY, "no-face"])
+    for part in parts:
+        if unknown := part.gaze.unknown_labels:
             warnings.append(
-                f"{coding.name} has the labels {listed(unknown)}; say what they mean with --labels"
+                f"{part.gaze.name} has the labels {listed(unknown)}; say what they mean with --labels"
             )
-        wanted |= dict.fromkeys(sorted(set(coding.labels)))
-        parts += [
-            Aligned(frames, steps or frames, coding, name, units, origin_ms / 1000)
-            for name, units in tiers.items()
-        ]
-    if len(wanted) > MOST_LABELS:
-        raise InputError(f"{coding.name} has over {MOST_LABELS} different labels; is it a gaze tier?")
-    tables = [part.table(list(wanted)) for part in parts]
+        directions |= dict.fromkeys(sorted(set(part.gaze.labels)))
+        targets |= dict.fromkeys(sorted(set(part.target.labels)) if part.target else ())
+        if max(len(directions), len(targets)) > MOST_LABELS:
+            raise InputError(f"{part.gaze.path} has over {MOST_LABELS} different labels; is it a gaze tier?")
+    tables = [part.table(list(directions), list(targets)) for part in parts]
     columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
     if outside := int((columns["coverage"] == 0).sum()):
         warnings.append(
             f"{outside} of {len(columns['unit'])} units lie outside the time that has gaze labels"
         )
-    return Alignment(parts, columns, tuple(inputs), tuple(dict.fromkeys(warnings)))
-
-
-def _coded(gaze: File, labels: File | None, frames: Table, video: Path) -> Coding:
-    table = read_label_table(Path(labels) if labels else None)
-    coding = coding_for(read_codings(*split_source(gaze), table, frames["person"][0]), video)
-    if coding.single_frames:
-        raise InputError(f"{coding.name} holds single frames, and alignment needs intervals")
-    return coding.without_unsure()
+    return columns

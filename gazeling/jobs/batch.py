@@ -20,6 +20,7 @@ from gazeling.corpus.worker import Failure
 from gazeling.errors import GazelingError, SettingsError
 from gazeling.inputs.source import File, source_name, split_source
 from gazeling.jobs.annotate import annotate
+from gazeling.jobs.sources import Models
 from gazeling.media.stretch import Stretch
 from gazeling.output.destination import FIRST_NAME, Destination, check_name
 from gazeling.settings import Settings
@@ -32,7 +33,7 @@ OPTIONS = {
     *(item.name for kind in (Settings, Destination) for item in fields(kind)),
     *inspect.signature(annotate).parameters,
     "tier",
-} - {"eaf", "path", "settings", "progress", "before_work", "cores", "sign_of_life"}
+} - {"eaf", "targets", "path", "settings", "progress", "before_work", "cores", "sign_of_life"}
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ def _checked(options: Mapping[str, Any]) -> dict[str, Any]:
         raise SettingsError(f"{min(unknown)} is not an option of batch")
     given = {name: value for name, value in options.items() if value is not None}
     Stretch.between(given.get("start"), given.get("end"))
+    given = {"method": "default"} | given | {"people": Models.among(given).people}
     check_name(given.get("name", FIRST_NAME))
     for name in given.keys() & {*FILE_OPTIONS, *MODEL_OPTIONS}:
         file, tier = split_source(given[name])

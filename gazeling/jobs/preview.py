@@ -9,6 +9,7 @@ from gazeling.errors import InputError, MediaError
 from gazeling.inputs.annotations import loosely
 from gazeling.inputs.saved import read_saved, saved_settings, saved_video
 from gazeling.inputs.source import File
+from gazeling.labels.points import POINT_COLUMNS
 from gazeling.media.colour import Colouring
 from gazeling.media.index import seek_start
 from gazeling.media.sound import read_sound
@@ -44,7 +45,7 @@ def preview(
     check_suffix(out, ".mp4", "a video")
     check_apart([out], [video, table])
     check_writable([out], force)
-    people = list(read_saved(table, DRAWN, ["video", "settings"]).values())
+    people = list(read_saved(table, DRAWN, ["target", *POINT_COLUMNS, "video", "settings"]).values())
     first_s, last_s = min(p["time_s"][0] for p in people), max(p["end_s"][-1] for p in people)
     stretch = Stretch(max(asked.start_s, first_s - SAME_FRAME_S), min(asked.end_s, last_s - SAME_FRAME_S))
     if stretch.start_s >= stretch.end_s:
@@ -76,11 +77,11 @@ def _drawn(
             continue
         colouring = colouring or Colouring(decoded, video.pixel_aspect, LONGEST_SIDE_PX)
         picture = colouring(decoded)
-        for place, frames in enumerate(people):
+        for viewpoint, frames in zip(viewpoints, people, strict=True):
             row = frames["time_s"].searchsorted(time_s + SAME_FRAME_S) - 1
             if row >= 0 and time_s < frames["end_s"][row]:
                 values = {name: column[row] for name, column in frames.items()}
-                draw(picture, values, colouring.scale, viewpoints[place], place)
+                draw(picture, values, colouring.scale, viewpoint)
         yield time_s, picture
         if progress:
             progress(time_s - max(video.stretch.start_s, 0), video.work_s)

@@ -17,6 +17,8 @@ WIDTH_SPREAD = 0.35  # of the logarithm, around the default: how readily the wid
 # Without a frame coded `center`, the centre is searched for around the camera.
 OFFSETS_DEG = np.array(list(product(np.arange(-45, 46, 3), np.arange(-24, 25, 3))), float)
 OFFSET_SPREAD_DEG = 12
+SD_PER_MEDIAN_OFFSET = 1.48  # of a Gaussian
+LEAST_SPREAD_DEG = 6  # a few seconds show less of it than a whole recording has
 
 
 def meanings(settings: Settings) -> dict[str, Floats]:
@@ -34,9 +36,9 @@ def calibrated(
     """`weights` says how many independent observations each coded frame is worth."""
     allowed_by = meanings(settings)
     central = np.isin(labels, ["center", "at"])
-    centre_deg = np.zeros(2)
+    centre_deg: Floats = np.zeros(2)
     if central.any():
-        centre_deg = np.quantile(gaze_deg[central], 0.5, 0, weights=weights[central], method="inverted_cdf")
+        centre_deg = _median(gaze_deg[central], weights[central])
 
     some = np.unique(np.linspace(0, len(labels) - 1, MOST_FRAMES).round().astype(int))
     allowed = np.array([allowed_by[label] for label in labels[some]])
@@ -56,3 +58,17 @@ def calibrated(
         width_deg = float(WIDTHS_DEG[np.argmin([misfit(centre_deg, w) for w in WIDTHS_DEG] + unusual)])
     x_deg, y_deg = centre_deg.clip(-90, 90).round(2).tolist()
     return replace(settings, center_x_deg=x_deg, center_y_deg=y_deg, center_width_deg=width_deg)
+
+
+def target_direction(gaze_deg: Floats, weights: Floats) -> tuple[float, float, float, float]:
+    """The middle of the looks at a target, and their spread: x and y of each."""
+    middle_deg = _median(gaze_deg, weights)
+    spread_deg = np.maximum(
+        SD_PER_MEDIAN_OFFSET * _median(np.abs(gaze_deg - middle_deg), weights), LEAST_SPREAD_DEG
+    )
+    x_deg, y_deg, x_spread_deg, y_spread_deg = np.append(middle_deg, spread_deg).round(1).tolist()
+    return x_deg, y_deg, x_spread_deg, y_spread_deg
+
+
+def _median(values: Floats, weights: Floats) -> Floats:
+    return np.quantile(values, 0.5, 0, weights=weights, method="inverted_cdf")

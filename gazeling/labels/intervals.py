@@ -1,5 +1,7 @@
 """From labelled frames to the intervals of the tiers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gazeling.arrays import Table
@@ -38,6 +40,13 @@ def label_shares(looks: Table) -> dict[str, float]:
     return {labels[index]: float(shares[index] / shares.sum()) for index in np.argsort(-shares)}
 
 
+def column_shares(frames: Table, column: str) -> dict[str, float]:
+    starts, stops = np.array(runs(frames[column])).T
+    return label_shares(
+        {"label": frames[column][starts], "duration_s": frames["end_s"][stops - 1] - frames["time_s"][starts]}
+    )
+
+
 def gaze_intervals(looks: Table) -> list[Interval]:
     return list(zip(looks["start_s"], looks["end_s"], looks["label"], strict=True))
 
@@ -56,3 +65,19 @@ def blink_intervals(frames: Table) -> list[Interval]:
     edges_s = frame_edges_s(frames)
     blinking = (frames["eyes_closed"] == 1) & ~np.isin(frames["label"], ["closed", "no-face"])
     return [(edges_s[start], edges_s[stop], "blink") for start, stop in true_runs(blinking)]
+
+
+def column_intervals(frames: Table, column: str) -> list[Interval]:
+    return [(frames["time_s"][a], frames["end_s"][b - 1], frames[column][a]) for a, b in runs(frames[column])]
+
+
+def overlaps(first: Sequence[Interval], second: Sequence[Interval], label: str) -> list[Interval]:
+    """The time that lies in an interval of each. Both are in order."""
+    found: list[Interval] = []
+    ones, others = list(reversed(first)), list(reversed(second))
+    while ones and others:
+        start_s, end_s = max(ones[-1][0], others[-1][0]), min(ones[-1][1], others[-1][1])
+        if end_s > start_s:
+            found.append((found.pop()[0] if found and found[-1][1] == start_s else start_s, end_s, label))
+        (ones if ones[-1][1] == end_s else others).pop()
+    return found

@@ -21,10 +21,13 @@ LONGEST_GAP_S = 0.25
 
 def review_intervals(frames: Table) -> list[Interval]:
     """Each named for its commonest reason."""
+    # In a conversation it is the target that counts, and a turned head is the rule.
+    conversation = "target" in frames
     doubts = np.array(
         [
-            (frames["confidence"] < SURE) & (frames["label"] != "closed"),
-            np.abs(frames["head_x_deg"]) > LARGEST_TURN_DEG,
+            (frames["target_confidence" if conversation else "confidence"] < SURE)
+            & (frames["label"] != "closed"),
+            (np.abs(frames["head_x_deg"]) > LARGEST_TURN_DEG) & (not conversation),
             frames["label"] == "closed",
             frames["label"] == "no-face",
         ]

@@ -21,6 +21,8 @@ def face_warnings(frames: Table, looks: Table) -> list[str]:
             f"the face is too small to trust (under {SMALLEST_TRUSTED_FACE_PX} pixels wide) "
             f"in {small:.0%} of its frames"
         )
+    if "target" in frames:  # others are expected, and a small face is judged by its head
+        return found[: int(lost > LARGEST_TRUSTED_SHARE)]
     if (shared := np.mean(frames["other_faces"] > 0)) > LARGEST_TRUSTED_SHARE:
         found.append(f"other faces are in view in {shared:.0%} of the frames; check whose gaze was labelled")
     return found

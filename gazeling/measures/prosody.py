@@ -19,20 +19,23 @@ from gazeling.settings import Settings
 if TYPE_CHECKING:
     from gazeling.measures.contour import Contour
 
-Waiting = Callable[[Callable[[], object]], Sequence["Contour"]]
+Waiting = Callable[[], Sequence["Contour"]]
 
 
 @contextmanager
-def measuring_prosody(path: Path, stretch: Stretch, settings: Settings, cores: int) -> Iterator[Waiting]:
+def measuring_prosody(
+    path: Path, stretch: Stretch, settings: Settings, cores: int, sign_of_life: Callable[[], object] | None
+) -> Iterator[Waiting]:
     """Gives a function that waits for F0 and intensity. Leaving early ends the process.
 
-    With one core there is nothing to gain, so that function does the work, and gives signs of life.
+    With one core there is nothing to gain, and only this process can give signs of life. In either case
+    that function does the work itself.
     """
     limits_hz = settings.f0_floor_hz, settings.f0_ceiling_hz
-    if cores == 1:
+    if cores == 1 or sign_of_life:
         from gazeling.measures.praat import measure
 
-        yield lambda sign_of_life: measure(path, *limits_hz, stretch, sign_of_life=sign_of_life)
+        yield lambda: measure(path, *limits_hz, stretch, sign_of_life=sign_of_life or (lambda: None))
         return
     arguments = list(map(str, (path, *limits_hz, stretch.start_s, stretch.end_s)))
     with (
@@ -42,7 +45,7 @@ def measuring_prosody(path: Path, stretch: Stretch, settings: Settings, cores: i
         # Read at once, so that the process can end and free its memory.
         output = pool.submit(process.communicate)
 
-        def wait(_: object) -> Sequence["Contour"]:
+        def wait() -> Sequence["Contour"]:
             from gazeling.measures.contour import unpack
 
             packed, complaint = output.result()

@@ -27,8 +27,8 @@ def whole_index(path: Path, threads: int) -> Index:
     return Index(times_s, np.empty(0))
 
 
-def stills(path: Path, index: Index, numbers: Sequence[int]) -> Iterator[tuple[int, Picture]]:
-    """In rising order. A frame that turns out not to decode is passed over."""
+def stills(path: Path, index: Index, numbers: Sequence[int]) -> Iterator[tuple[int, Picture, float]]:
+    """In rising order, with each one's number and scale. One that turns out not to decode is passed over."""
     wanted_s: Floats = index.times_s[list(numbers)]
     with Reader(path) as reader:
         context, targets_s = reader.stream.codec_context, set(wanted_s.tolist())
@@ -54,4 +54,4 @@ def stills(path: Path, index: Index, numbers: Sequence[int]) -> Iterator[tuple[i
                 reached_s, decoded = next(pictures, (np.inf, None))
             if decoded is not None and reached_s == time_s:
                 colouring = colouring or Colouring(decoded, reader.pixel_aspect, LONGEST_SIDE_PX)
-                yield number, colouring(decoded)
+                yield number, colouring(decoded), colouring.scale

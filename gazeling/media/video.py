@@ -1,6 +1,7 @@
 """Streams the frames of a video as brightness, and says what is wrong with the file."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import av
@@ -20,8 +21,8 @@ SHORTFALL_TOLERATED_S = 0.5
 INDEXED_FORMATS = ("mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm")
 SHORTEST_SPLIT_S = 4
 LARGEST_IMBALANCE = 0.12  # share of the length between the middle and the key frame
-LUMA_FIRST = frozenset(
-    ["gray", "nv12", "nv21", "yuv410p", "yuv411p"]
+PLANAR = frozenset(
+    ["gray", "yuv410p", "yuv411p"]
     + [f"yuv{kind}{sampling}p" for kind in ("", "j", "a") for sampling in (420, 422, 440, 444)]
 )
 
@@ -79,10 +80,19 @@ class Video(Reader):
             layout = decoded.width, decoded.height, decoded.interlaced_frame
             if layout not in layouts:
                 layouts[layout] = to_stored(upright, *layout)
-            luma, white_range = self._luma(decoded)
+            planar = (
+                decoded
+                if decoded.format.name in PLANAR
+                else self._reformatter.reformat(decoded, format="yuv420p", threads=1)
+            )
+            white_range = (
+                255 if planar.format.name == "gray" or planar.color_range == ColorRange.JPEG else 219
+            )
             # The two fields of an interlaced frame are different moments: mixed, they comb the eyes.
-            luma = luma[::2] if decoded.interlaced_frame else luma
-            yield Frame(index, time_s, luma, white_range, self.size_px, layouts[layout])
+            luma = _plane(planar, 0)[:: 2 if decoded.interlaced_frame else 1]
+            yield Frame(
+                index, time_s, luma, white_range, self.size_px, layouts[layout], partial(_chroma, planar)
+            )
         if index < 0 and (self.skipped or self.stopped_early):
             cause = "no frame between start and end" if self.stopped_early else f"only {self.end_s:.2f} s"
             raise MediaError(f"{self.path} has {cause}")
@@ -131,11 +141,12 @@ class Video(Reader):
             return start_s + stream.duration * tick_s
         return None
 
-    def _luma(self, decoded: av.VideoFrame) -> tuple[Picture, int]:
-        name = decoded.format.name
-        if name not in LUMA_FIRST:
-            decoded, name = self._reformatter.reformat(decoded, format="gray"), "gray"
-        plane = decoded.planes[0]
-        rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
-        luma = (rows[::-1] if plane.line_size < 0 else rows)[:, : plane.width]
-        return luma, 255 if name == "gray" or decoded.color_range == ColorRange.JPEG else 219
+
+def _plane(decoded: av.VideoFrame, number: int) -> Picture:
+    plane = decoded.planes[number]
+    rows = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)  # type: ignore[call-overload]
+    return (rows[::-1] if plane.line_size < 0 else rows)[:, : plane.width]
+
+
+def _chroma(decoded: av.VideoFrame) -> list[Picture]:
+    return [] if decoded.format.name == "gray" else [_plane(decoded, 2), _plane(decoded, 1)]

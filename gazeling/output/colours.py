@@ -15,14 +15,16 @@ COLOURS = {
     "down-right": "#a8520a",
     "up": "#f2df3a",
     "down": "#a0449b",
+    "camera": "#cfe8cf",
     "closed": "#555555",
     "no-face": "#dddddd",
 }
-OTHER_COLOUR = "#d1495b"
+# For people and other targets. P1 to P6 get them in turn, since their names differ by one.
+OTHER_COLOURS = ("#d1495b", "#2b8cd6", "#ef8a1f", "#2a9d8f", "#f2df3a", "#8c564b")
 
 
 def colour(label: str) -> str:
-    return COLOURS.get(label, OTHER_COLOUR)
+    return COLOURS.get(label) or OTHER_COLOURS[sum(map(ord, label)) % len(OTHER_COLOURS)]
 
 
 def rgb(label: str) -> tuple[int, ...]:

@@ -41,13 +41,14 @@ class Destination:
     def base(self) -> Path | None:
         return self.into or self.template
 
-    def paths(self, name: str) -> dict[str, Path]:
+    def paths(self, name: str, with_sheet: bool) -> dict[str, Path]:
         """Each file that is written anew, by its ending."""
         stem = self.eaf.stem
         # A second camera that is added in place must not take the first one's tables.
         if self.into and same_file(self.into, self.eaf) and os.path.lexists(self.eaf.with_suffix(".csv")):
             stem = f"{stem}.{name}"
         endings = [".csv", ".looks.csv", *[".TextGrid"] * self.textgrid, *[".series.csv"] * self.time_series]
+        endings += [".people.png"] * with_sheet
         return {".eaf": self.eaf} | {ending: self.eaf.with_name(stem + ending) for ending in endings}
 
 

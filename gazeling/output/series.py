@@ -16,7 +16,7 @@ from gazeling.output.xml import child, element, place
 
 PROVIDER = "mpi.eudico.client.annotator.timeseries.csv.CSVServiceProvider"
 SUFFIX = "_tsconf.xml"
-GAZE_RANGE_DEG = (-45.0, 45.0)
+AXES = (("x", "to the picture's right", "43,140,214"), ("y", "upward", "160,68,155"))
 
 
 @dataclass(frozen=True)
@@ -29,29 +29,30 @@ class Track:
     colour: str
 
 
-def person_panels(person: Person) -> list[list[Track]]:
-    frames, name = person.frames, person.name
-    x_deg, y_deg = (
-        np.where(frames["eyes_closed"] == 1, np.nan, frames[f"gaze_{axis}_deg"] - centre_deg)
-        for axis, centre_deg in zip("xy", person.center_deg, strict=True)
-    )
+def panels(people: Sequence[Person]) -> list[list[Track]]:
+    """One for each person's gaze, and one for the sound that they share."""
+    frames, settings = people[0].frames, people[0].settings
     voiced_hz = frames["f0_hz"][~np.isnan(frames["f0_hz"])]
-    f0_range_hz = person.settings.f0_floor_hz, person.settings.f0_ceiling_hz
-    if len(voiced_hz):
-        f0_range_hz = f0_range_hz[0], min(f0_range_hz[1], round(2 * float(np.median(voiced_hz))))
+    highest_hz = min(settings.f0_ceiling_hz, round(2 * np.median(voiced_hz)) if len(voiced_hz) else np.inf)
+    name = "F0@" + "-".join(person.name for person in people)
+    voice = Track(
+        name, frames["f0_hz"], "Hz", "Of the video's sound", (settings.f0_floor_hz, highest_hz), "0,0,0"
+    )
+    return [*map(_gaze_tracks, people), [voice]]
+
+
+def _gaze_tracks(person: Person) -> list[Track]:
+    frames, widest_deg = person.frames, 90 if "target" in person.frames else 45
     return [
-        [
-            Track(
-                f"gaze x@{name}",
-                x_deg,
-                "deg",
-                "From the centre, to the picture's right",
-                GAZE_RANGE_DEG,
-                "43,140,214",
-            ),
-            Track(f"gaze y@{name}", y_deg, "deg", "From the centre, upward", GAZE_RANGE_DEG, "160,68,155"),
-        ],
-        [Track(f"F0@{name}", frames["f0_hz"], "Hz", "Of the video's sound", f0_range_hz, "0,0,0")],
+        Track(
+            f"gaze {axis}@{person.name}",
+            np.where(frames["eyes_closed"] == 1, np.nan, frames[f"gaze_{axis}_deg"] - centre_deg),
+            "deg",
+            f"From the centre, {way}",
+            (-widest_deg, widest_deg),
+            colour,
+        )
+        for (axis, way, colour), centre_deg in zip(AXES, person.center_deg, strict=True)
     ]
 
 

@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_AT_ONCE = 10_000  # a whole hour as Python objects would take 100 MB
-WHOLE_NUMBERS = {"eyes_closed", "shifts", "f0_samples"}  # held as floats, to have room for a missing value
+WHOLE_NUMBERS = {
+    "eyes_closed",
+    "shifts",
+    "target_shifts",
+    "f0_samples",
+}  # held as floats, to have room for a missing value
 
 
 def write_csv(table: Table, file: BinaryIO) -> None:

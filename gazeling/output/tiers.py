@@ -1,12 +1,21 @@
-"""Which tiers a person gets, and what their labels mean."""
+"""Which tiers a person and a pair get, and what their labels mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
-from gazeling.labels.intervals import Interval, blink_intervals, contact_intervals, gaze_intervals
+from gazeling.labels.intervals import (
+    Interval,
+    blink_intervals,
+    column_intervals,
+    contact_intervals,
+    gaze_intervals,
+    overlaps,
+)
 from gazeling.labels.person import Person
 from gazeling.labels.review import REASONS, review_intervals
 from gazeling.labels.scheme import scheme_labels
+from gazeling.labels.targets import AWAY, CAMERA
 from gazeling.record import VOCABULARY_PREFIX, gaze_vocabulary_name
 from gazeling.settings import Settings
 
@@ -17,7 +26,7 @@ MEANINGS = {
     "at": f"Looking at or near {CENTRE}",
     "away": "Looking in any other direction",
     "closed": "Eyes shut for longer than a blink",
-    "no-face": "The speaker's eyes cannot be seen",
+    "no-face": "The face cannot be seen",
 }
 
 
@@ -36,10 +45,13 @@ class Tier:
     intervals: Sequence[Interval]  # in order, without overlap
 
 
-def vocabularies(settings: Settings) -> dict[str, Vocabulary]:
-    """For each kind of tier."""
+MUTUAL = Vocabulary(f"{VOCABULARY_PREFIX}mutual", "Mutual gaze", {"mutual": "Each looks at the other"})
+
+
+def vocabularies(settings: Settings, targets: Iterable[str] | None = None) -> dict[str, Vocabulary]:
+    """For each kind of tier that a person gets. A conversation has `targets`: all that can be looked at."""
     sides = SIDES[settings.viewpoint]
-    return {
+    found = {
         "gaze": Vocabulary(
             gaze_vocabulary_name(settings.scheme, settings.viewpoint),
             f"Gaze, whatever the head does, relative to {CENTRE}. Left and right are {sides}.",
@@ -52,19 +64,40 @@ def vocabularies(settings: Settings) -> dict[str, Vocabulary]:
         ),
         "blinks": Vocabulary(f"{VOCABULARY_PREFIX}blinks", "Blinks", {"blink": "Both eyes shut briefly"}),
         "review": Vocabulary(
-            f"{VOCABULARY_PREFIX}review", "Why a coder should check the gaze tier here", REASONS
+            f"{VOCABULARY_PREFIX}review", "Why a coder should check the labels here", REASONS
         ),
     }
+    if targets is None:
+        return found
+    entries = {name: f"Looking at {name}" for name in (*targets, CAMERA)}
+    entries |= {AWAY: "Looking at none of these, or closed eyes", "no-face": MEANINGS["no-face"]}
+    return {"target": Vocabulary(f"{VOCABULARY_PREFIX}target", "Who or what is looked at", entries), **found}
 
 
-def person_tiers(person: Person) -> list[Tier]:
-    intervals = {
-        "gaze": gaze_intervals(person.looks),
-        "contact": contact_intervals(person.looks),
-        "blinks": blink_intervals(person.frames),
-        "review": review_intervals(person.frames),
-    }
-    return [
-        Tier(f"{kind}@{person.name}", person.name, vocabulary, intervals[kind])
-        for kind, vocabulary in vocabularies(person.settings).items()
+def all_tiers(people: Sequence[Person]) -> list[Tier]:
+    conversation = "target" in people[0].frames
+    named = [
+        *(person.name for person in people),
+        *(t[0] for person in people for t in person.settings.targets),
     ]
+    targets = {person.name: column_intervals(person.frames, "target") for person in people if conversation}
+    tiers = []
+    for person in people:
+        intervals = {
+            "target": targets.get(person.name, []),
+            "gaze": gaze_intervals(person.looks),
+            "contact": contact_intervals(person.looks),
+            "blinks": blink_intervals(person.frames),
+            "review": review_intervals(person.frames),
+        }
+        for kind, vocabulary in vocabularies(person.settings, named if conversation else None).items():
+            tiers.append(Tier(f"{kind}@{person.name}", person.name, vocabulary, intervals[kind]))
+    for one, other in combinations(targets, 2):
+        toward = ([look for look in targets[a] if look[2] == b] for a, b in ((one, other), (other, one)))
+        tiers.append(mutual_tier(one, other, *toward))
+    return tiers
+
+
+def mutual_tier(one: str, other: str, first: Sequence[Interval], second: Sequence[Interval]) -> Tier:
+    """From the intervals in which each looks at the other."""
+    return Tier(f"mutual@{one}-{other}", f"{one}, {other}", MUTUAL, overlaps(first, second, "mutual"))

@@ -35,13 +35,13 @@ def _by_reference(pair: Figures) -> dict[str, dict[str, int]]:
 
 
 def _overview_chart(pairs: Sequence[Figures]) -> str:
-    figure, axes = chart(3, 0.9 + 0.32 * len(pairs))
+    figure, axes = chart(2 + any("event" in pair for pair in pairs), 0.9 + 0.32 * len(pairs))
     panels = (
         ("frame", "agreement", "Agreement on frames"),
         ("frame", "kappa", "κ on frames"),
         ("event", "kappa_ipf", "Modified κ on events"),
     )
-    for panel, (group, name, title) in zip(axes, panels, strict=True):
+    for panel, (group, name, title) in zip(axes, panels, strict=False):
         for row, pair in enumerate(pairs):
             found = pair.get(group, {})
             shade = INK if "model" in pair["authors"] else "#2e8b57"

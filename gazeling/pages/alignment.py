@@ -7,6 +7,7 @@ import numpy as np
 
 from gazeling import bootstrap
 from gazeling.arrays import Floats
+from gazeling.inputs.coding import Coding
 from gazeling.inputs.saved import saved_video
 from gazeling.labels.intervals import label_shares
 from gazeling.labels.scheme import contact
@@ -14,7 +15,7 @@ from gazeling.output.colours import colour
 from gazeling.pages.charts import INK, PALE, as_url, chart
 from gazeling.pages.render import render
 from gazeling.speech.aligned import Aligned
-from gazeling.speech.contrasts import contrasts
+from gazeling.speech.contrasts import QUESTIONS, contrasts
 from gazeling.speech.edges import OFFSETS_S, away_around
 from gazeling.speech.prosody import semitones
 
@@ -28,26 +29,32 @@ def alignment_page(parts: Sequence[Aligned], warnings: Sequence[str]) -> bytes:
 
 
 def _section(part: Aligned) -> dict[str, Any]:
-    frames, gaze = part.frames, part.gaze
+    frames, gaze = part.frames, part.target or part.gaze
     times_s = frames["time_s"]
     measures = {
         "Pitch (semitones)": semitones(frames["f0_hz"], part.median_hz),
         "Intensity (dB)": frames["intensity_db"],
         "Movement (%)": frames["movement"],
     }
-    shares = label_shares({"label": gaze.labels, "duration_s": gaze.end_s - gaze.start_s})
+    shares = _shares(gaze)
     return {
         "person": frames["person"][0],
         "tier": part.tier,
+        "conversation": bool(part.target),
         "units": len(part.units),
         "gaze": gaze,
         "shares": shares,
         "median_hz": part.median_hz,
         "block_s": bootstrap.block_length_s(times_s[-1] - times_s[0]),
-        "contrasts": list(
-            contrasts(measures, gaze.labels_at((times_s + frames["end_s"]) / 2), times_s, part.speaking)
-        ),
-        "edges": _edges_chart(part, shares) if part.units else None,
+        "contrasts": [
+            row
+            for sides, coding in zip(QUESTIONS, (part.contact, part.gaze), strict=True)
+            for row in contrasts(
+                measures, coding.labels_at((times_s + frames["end_s"]) / 2), times_s, part.speaking
+            )
+            if row.sides == sides
+        ],
+        "edges": _edges_chart(part) if part.units else None,
         "timeline": {
             "first_s": times_s[0],
             "last_s": frames["end_s"][-1],
@@ -71,13 +78,18 @@ def _whole(values: Floats) -> list[int]:
     return whole
 
 
-def _edges_chart(part: Aligned, shares: dict[str, float]) -> str:
+def _shares(gaze: Coding) -> dict[str, float]:
+    return label_shares({"label": gaze.labels, "duration_s": gaze.end_s - gaze.start_s})
+
+
+def _edges_chart(part: Aligned) -> str:
+    shares = _shares(part.contact)
     at, away = (
         sum(share for label, share in shares.items() if contact(label) == kind) for kind in ("at", "away")
     )
     figure, axes = chart(2, 3)
     for panel, edge, edges_s in zip(axes, ("start", "end"), part.edges_s, strict=True):
-        curve = away_around(part.gaze, edges_s)
+        curve = away_around(part.contact, edges_s)
         panel.fill_between(OFFSETS_S, *(100 * curve.limits.T), color=PALE, linewidth=0)
         panel.plot(OFFSETS_S, 100 * curve.shares, color=INK, clip_on=False)
         if at + away:

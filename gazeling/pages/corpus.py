@@ -13,13 +13,15 @@ from gazeling.pages.render import render
 def corpus_page(tables: Tables, viewpoint: str) -> Iterator[bytes]:
     items = tables.corpus.items
     doubts = [_doubt(tables.standing(item)) for item in items]
+    strips = (strip for item in items for _, strip in tables.standing(item).facts.get("strips", []))
+    targets = sorted({label for strip in strips for label, _ in strip})
     order = sorted(range(len(items)), key=doubts.__getitem__, reverse=True)
     return render(
         "corpus.html",
         videos=len(items),
         failed=len(tables.failures),
         flagged=sum(flagged for _, flagged, _ in doubts),
-        labels=scheme_labels(tables.scheme),
+        labels=dict.fromkeys([*scheme_labels(tables.scheme), *targets]),
         viewpoint=viewpoint,
         standings=(tables.standing(items[place]) for place in order),
         gradient=_gradient,

@@ -31,7 +31,7 @@ def shifts_s(gaze: Coding, cuts_s: Floats) -> Floats:
 
 
 def gaze_columns(
-    gaze: Coding, labels: Sequence[str], shifts_s: Floats, start_s: Floats, end_s: Floats
+    gaze: Coding, labels: Sequence[str], shifts_s: Floats, start_s: Floats, end_s: Floats, kind: str = "label"
 ) -> Table:
     """A share for each of `labels`, of the unit's time that has one. A point takes the label at its time."""
     until_s = np.maximum(end_s, start_s + 1e-6)
@@ -41,27 +41,26 @@ def gaze_columns(
     coded_s = held_s.sum(axis=1)
     coded = coded_s > 1e-7
     shares = held_s / np.where(coded, coded_s, np.nan)[:, None]
-    contacts = {
-        kind: shares[:, [contact(label) == kind for label in labels]].sum(axis=1) for kind in ("at", "away")
-    }
     inset_s = np.minimum(INSIDE_S, (end_s - start_s) / 2)
+    own = "" if kind == "label" else f"{kind}_"
     columns = {
-        "coverage": coded_s / (until_s - start_s),
-        **{f"share_{label.replace('-', '_')}": shares[:, place] for place, label in enumerate(labels)},
-        **{f"share_{kind}": np.where(coded, share, np.nan) for kind, share in contacts.items()},
+        f"share_{own}{label.replace('-', '_')}": shares[:, place] for place, label in enumerate(labels)
     }
+    if kind == "label":
+        for side in ("at", "away"):
+            columns[f"share_{side}"] = np.where(
+                coded, shares[:, [contact(n) == side for n in labels]].sum(axis=1), np.nan
+            )
+        columns = {"coverage": coded_s / (until_s - start_s), **columns}
+    shifts = np.searchsorted(shifts_s, end_s - inset_s) - np.searchsorted(shifts_s, start_s - inset_s)
     return {
-        "main_label": np.where(coded, np.array(labels, object)[held_s.round(6).argmax(axis=1)], ""),
-        "label_at_start": gaze.labels_at(start_s + inset_s),
-        "label_at_end": gaze.labels_at(end_s - inset_s),
+        f"main_{kind}": np.where(coded, np.array(labels, object)[held_s.round(6).argmax(axis=1)], ""),
+        f"{kind}_at_start": gaze.labels_at(start_s + inset_s),
+        f"{kind}_at_end": gaze.labels_at(end_s - inset_s),
         **{name: values.clip(0, 1).round(4) + 0 for name, values in columns.items()},
-        "shifts": np.where(
-            coded,
-            np.searchsorted(shifts_s, end_s - inset_s) - np.searchsorted(shifts_s, start_s - inset_s),
-            np.nan,
-        ),
-        "start_to_shift_s": np.where(coded, _to_nearest_s(shifts_s, start_s), np.nan),
-        "end_to_shift_s": np.where(coded, _to_nearest_s(shifts_s, end_s), np.nan),
+        f"{own}shifts": np.where(coded, shifts, np.nan),
+        f"start_to_{own}shift_s": np.where(coded, _to_nearest_s(shifts_s, start_s), np.nan),
+        f"end_to_{own}shift_s": np.where(coded, _to_nearest_s(shifts_s, end_s), np.nan),
     }
 
 

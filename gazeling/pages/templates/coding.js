@@ -47,8 +47,8 @@ function answer(label) {
 const cell = (text) => `"${text.replace(/^(?='*[=+\-@])/, "'").replaceAll('"', '""')}"`;
 
 $("save").onclick = () => {
-  const rows = state.labels.map((label, at) => [sample.rows[at], label, sample.viewpoint, cell(state.coder)]);
-  const text = ["\ufeffvideo,frame,time_s,label,viewpoint,coder", ...rows, ""].join("\n");
+  const rows = state.labels.map((label, at) => [sample.rows[at], cell(label), sample.viewpoint, cell(state.coder), "still"]);
+  const text = [`\ufeff${sample.header}`, ...rows, ""].join("\n");
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
   link.download = `${[sample.name, state.coder].filter(Boolean).join("-")}.csv`;
