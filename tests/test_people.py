@@ -120,3 +120,13 @@ def test_real_scenes(shared, name, people):
     # Nobody changes places in these.
     sides = frames.pivot_table("face_x", "frame", "person").dropna().rank(axis=1)
     assert people > 2 or len(sides.drop_duplicates()) == 1
+
+
+def test_names_last_while_two_people_pass_each_other(tmp_path):
+    moving = ((("orange", 20 + 4 * n, 0.4), ("blue", 420 - 4 * n, 0.4)) for n in range(100))
+    video = write_video(tmp_path / "v.mp4", [scene(n, *both) for n, both in enumerate(moving)])
+    result = gazeling.annotate(video, people="all")
+    assert [places(result, n) for n in (5, 95)] == [
+        {"P1": "left", "P2": "right"},
+        {"P1": "right", "P2": "left"},
+    ]

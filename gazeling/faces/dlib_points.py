@@ -1,7 +1,6 @@
 """Points from a dlib 68-point predictor, in place of the landmark network's."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from gazeling.faces.detect import EYE_LINE_IN_BOX, SPANS_PER_BOX
 from gazeling.faces.geometry import SPAN, View, poses_from
 from gazeling.faces.landmarks import POINTS_PX, POSE
 from gazeling.media.frame import Frame
+from gazeling.network import LARGEST_MODEL_BYTES
 
 VIEW = View(width_px=256, height_px=256, span_px=96, eye_line_px=96)
 OUR_POINTS = (36, 39, 42, 45, 30, 48, 54, 8)  # geometry.POINTS in dlib's numbering
@@ -35,14 +35,16 @@ def installed_predictor() -> Path:
 class Predictor:
     def __init__(self, path: Path) -> None:
         try:
-            with path.open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-            self._predictor = dlib.shape_predictor(os.fsencode(path))
+            if path.stat().st_size > LARGEST_MODEL_BYTES:
+                raise ModelError(f"{path} is over 1 GB, the limit for a model")
+            # From its bytes, since on Windows dlib cannot open a path with letters of every script.
+            self._predictor = dlib.shape_predictor.__new__(dlib.shape_predictor)
+            self._predictor.__setstate__((packed := path.read_bytes(),))
         except OSError as error:
             raise ModelError(f"cannot read the landmark file {path}: {error.strerror}") from error
         except (RuntimeError, MemoryError, ValueError) as error:
             raise ModelError(f"{path} is not a dlib shape predictor (an unpacked .dat file)") from error
-        self.description = f"{path.name} sha256:{digest}"
+        self.description = f"{path.name} sha256:{hashlib.sha256(packed).hexdigest()}"
         if (count := len(self(np.zeros((8, 8), np.uint8), dlib.rectangle(0, 0, 8, 8)))) != 68:
             raise ModelError(f"{path} predicts {count} points; one of 68 points is needed")
 

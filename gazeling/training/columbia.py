@@ -28,6 +28,7 @@ from gazeling.training.datasets import (
     read_pictures,
     read_table,
 )
+from gazeling.training.pictures import read_picture
 
 DLIB_EYES = (
     *("l_outer", "l_up1", "l_up2", "l_inner", "l_low2", "l_low1"),
@@ -66,7 +67,7 @@ def _strips(folder: Path) -> tuple[pd.DataFrame, dict[str, Picture]]:
         raise DataError(f"{folder / 'eyes.csv'} has no reliable row")
     try:
         with zipfile.ZipFile(folder / "strips.zip") as strips:
-            return table, read_pictures(table, strips.read, folder)
+            return table, read_pictures(table, zipfile.Path(strips))
     except (OSError, zipfile.BadZipFile) as error:
         raise DataError(f"cannot read {folder / 'strips.zip'}: {error}") from error
 
@@ -92,12 +93,7 @@ def _faces(files: list[Path], predictor: Predictor) -> Iterator[tuple[bytes, dic
     """As in the paper, a picture in which the detector finds no face is left out."""
     detector = Detector()
     for file in tqdm(files, unit="picture", delay=5):
-        content = file.read_bytes()
-        if (
-            not content
-            or (picture := cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE)) is None
-        ):
-            raise DataError(f"cannot read the picture {file}")
+        picture = read_picture(file, cv2.IMREAD_GRAYSCALE)
         scale = min(SEARCHED_SIDE_PX / max(picture.shape), 1)
         if not (
             boxes := detector.boxes(
@@ -120,7 +116,7 @@ def _faces(files: list[Path], predictor: Predictor) -> Iterator[tuple[bytes, dic
             **dict(zip(axes(DLIB_EYES), points.ravel(), strict=True)),
         }
         yield (
-            hashlib.sha256(content).digest(),
+            hashlib.sha256(picture.data).digest(),
             row,
             cv2.resize(strip, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA),
         )

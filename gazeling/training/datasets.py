@@ -1,8 +1,8 @@
 """Reads training data: face sets. corpora/README.md gives the format."""
 
 import re
+import zipfile
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from gazeling.faces.geometry import POINTS, poses_from
 from gazeling.inputs.file import quoted
 from gazeling.inputs.numbers import number
 from gazeling.inputs.sheet import headed_sheet, key, sheet_text
+from gazeling.training.pictures import read_picture
 
 LIDS = tuple(f"{eye}_{point}" for eye in "lr" for point in ("up1", "up2", "low1", "low2"))
 COLUMBIA_NAME = re.compile(r"(?P<subject>\d+)_2m_(?P<head>-?\d+)P_(?P<y>-?\d+)V_(?P<x>-?\d+)H")
@@ -66,7 +67,7 @@ def is_held_out(file: str) -> bool:
 def read_face_set(folder: Path) -> FaceSet:
     needed = ["head_x_deg", "head_y_deg", "gaze_x_deg", "gaze_y_deg", "box_x", "box_y", "box_w", "box_h"]
     boxes = read_table(folder / "labels.csv", [*EYE_COLUMNS, *needed, *axes(POINTS)])
-    pictures = read_pictures(boxes, lambda file: (folder / file).read_bytes(), folder)
+    pictures = read_pictures(boxes, folder)
     return FaceSet(folder.name, boxes.dropna(subset="eye_span_3d"), boxes, pictures)
 
 
@@ -88,14 +89,5 @@ def read_table(path: Path, numbers: list[str]) -> pd.DataFrame:
     return table
 
 
-def read_pictures(table: pd.DataFrame, read: Callable[[str], bytes], folder: Path) -> dict[str, Picture]:
-    pictures = {}
-    for file in table["file"].unique():
-        try:
-            picture = cv2.imdecode(np.frombuffer(read(file), np.uint8), cv2.IMREAD_GRAYSCALE)
-        except (OSError, KeyError, cv2.error):
-            picture = None
-        if picture is None:
-            raise DataError(f"cannot read the picture {file} in {folder}")
-        pictures[file] = picture
-    return pictures
+def read_pictures(table: pd.DataFrame, folder: Path | zipfile.Path) -> dict[str, Picture]:
+    return {file: read_picture(folder / file, cv2.IMREAD_GRAYSCALE) for file in table["file"].unique()}

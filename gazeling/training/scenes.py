@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
-from gazeling.errors import DataError
 from gazeling.training.datasets import POINTING_NAME, is_held_out, read_table
+from gazeling.training.pictures import read_picture
 
 COLUMNS = ["score", "box_x", "box_y", "box_w", "box_h", "eyes_x", "eyes_y", "head_x_deg", "head_y_deg"]
 SCORE, BOX, EYES, HEAD_DEG = 0, slice(1, 5), slice(5, 7), slice(7, 9)
@@ -34,8 +34,7 @@ def read_scenes(folder: Path, held_out: bool | None) -> Iterator[Scene]:
     for file, rows in table.groupby("file").indices.items():
         if held_out not in (None, is_held_out(str(file))):
             continue
-        if (picture := cv2.imread(str(folder / str(file)))) is None:
-            raise DataError(f"cannot read the picture {file} in {folder}")
+        picture = read_picture(folder / str(file), cv2.IMREAD_COLOR)
         faces = values[rows][~np.isnan(values[rows, SCORE])]
         smallest_px = faces[:, BOX][:, 3].min() if len(faces) else 1
         scale = (

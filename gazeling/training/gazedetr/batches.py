@@ -113,11 +113,8 @@ def _epoch(batches: Batches, epoch: int) -> list[Integers]:
 
 def _shape(still: Still) -> float:
     """Width over height. Reading each header also shows a missing picture before the work starts."""
-    if still.member:
-        height, width = still.read()[0].shape[:2]
-        return width / height
     try:
-        with Image.open(still.path) as picture:
+        with still.path.open("rb") as file, Image.open(file) as picture:
             return picture.width / picture.height
     except OSError as error:
         raise DataError(f"cannot read the picture {still.path}") from error

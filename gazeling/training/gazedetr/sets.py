@@ -13,6 +13,7 @@ import pandas as pd
 
 from gazeling.arrays import Floats, Picture
 from gazeling.errors import DataError
+from gazeling.training.pictures import read_picture
 
 VIDEO_FRAME_STEP = 5  # in training, since neighbouring frames are nearly the same
 BOX, POINT = ["left", "top", "right", "bottom"], ["gaze_x", "gaze_y"]
@@ -42,25 +43,15 @@ class Looker:
 
 @dataclass(frozen=True)
 class Still:
-    path: Path
+    path: Path | zipfile.Path
     lookers: list[Looker]
     points_in_px: bool  # otherwise in fractions of the picture
-    member: str = ""  # if `path` is a zip
     unsure_px: Floats | None = None  # what may be a head too; None if nobody has looked
 
     def read(self) -> tuple[Picture, list[Looker]]:
         """RGB, and the lookers with their points as fractions."""
-        try:
-            packed = (
-                zipfile.Path(self.path, self.member).read_bytes() if self.member else self.path.read_bytes()
-            )
-            # Labels refer to the pixels as they are stored.
-            flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-            picture = cv2.imdecode(np.frombuffer(packed, np.uint8), flags)
-        except (OSError, KeyError, zipfile.BadZipFile, cv2.error):
-            picture = None
-        if picture is None:
-            raise DataError(f"cannot read the picture {self.path / self.member}")
+        # Labels refer to the pixels as they are stored.
+        picture = read_picture(self.path, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
         scale = picture.shape[1::-1] if self.points_in_px else 1
         return picture, [replace(looker, points=looker.points / scale) for looker in self.lookers]
 
@@ -86,7 +77,15 @@ def read_set(folder: Path, part: str) -> GazeSet:
         else:
             clips = sorted({file.parent for file in annotations.glob("*/*/*.txt")})
             found = GazeSet([still for clip in clips for still in list(_vat(folder, clip))[::step]], True)
-    except (OSError, ValueError, KeyError, TypeError, IndexError, RecursionError) as error:
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        IndexError,
+        RecursionError,
+        zipfile.BadZipFile,
+    ) as error:
         raise DataError(f"cannot read the {part} labels in {folder}: {str(error).strip()}") from error
     if not found.stills:
         raise DataError(
@@ -151,11 +150,11 @@ def _listed(folder: Path, part: str) -> Iterator[Still]:
     for person in json.loads((folder / "labels.json").read_text("utf-8-sig")):
         if (person["split"] == "test") == (part == "test"):
             people.setdefault(person["image"], []).append(person)
-    zipped = (folder / "images.zip").exists()
+    pictures = zipfile.Path(zipped) if (zipped := folder / "images.zip").exists() else folder
     for name, own in people.items():
         lookers = [
             _looker(p["head_px"] or [np.nan] * 4, p["gaze"], p.get("inside", 1 if p["gaze"] else np.nan))
             for p in own
         ]
         unsure_px = np.array(own[0]["unsure_px"], float).reshape(-1, 4) if "unsure_px" in own[0] else None
-        yield Still(folder / ("images.zip" if zipped else name), lookers, False, name * zipped, unsure_px)
+        yield Still(pictures / name, lookers, False, unsure_px)
