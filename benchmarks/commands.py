@@ -1,4 +1,4 @@
-"""Time the commands that follow `annotate`, and their Python counterparts, on a short and a long video."""
+"""Time each command and its Python counterpart, with peak memory, on small and large inputs."""
 
 import argparse
 import os
@@ -27,6 +27,12 @@ JOBS = {
     ),
     "agree t.csv coded.eaf": "agree('t.csv', 'coded.eaf').save('a.html', True)",
     "sample VIDEO": "sample('VIDEO', 'c.html', force=True)",
+}
+VIDEO_JOBS = {
+    "annotate VIDEO --out v.eaf": "annotate('VIDEO').save('v.eaf', True)",
+    "preview VIDEO v.csv": "preview('VIDEO', 'v.csv', 'p.mp4', force=True)",
+    "annotate VIDEO --out v.eaf --people all": "annotate('VIDEO', people='all').save('v.eaf', True)",
+    "annotate VIDEO --out v.eaf --engine gazedetr": "annotate('VIDEO', engine='gazedetr').save('v.eaf', True)",
 }
 
 
@@ -58,24 +64,27 @@ def show(size: str, line: str, call: str, video: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("short", type=Path, help="make_videos.py's 720p-2min.mp4")
-    parser.add_argument("long", type=Path, help="its hour.mkv, which repeats that 30 times")
-    args = parser.parse_args()
-    short, long = args.short.absolute(), args.long.absolute()
-    frames = gazeling.annotate(short).frames
+    parser.add_argument("videos", type=Path, help="make_videos.py's folder")
+    videos = parser.parse_args().videos.absolute()
+    frames = gazeling.annotate(videos / "720p-2min.mp4").frames
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for size, video, repeats in (("2 min", short, 1), ("1 h", long, 30)):
+        for name in ("720p-15s", "4k-15s"):
+            for line, call in VIDEO_JOBS.items():
+                show(name, line, call, videos / f"{name}.mp4")
+        for size, name, repeats in (
+            ("2 min", "720p-2min.mp4", 1),
+            ("10 h", "ten-hours.mkv", 300),
+            ("1 h", "hour.mkv", 30),
+        ):
             prepare(frames, repeats)
             for line, call in JOBS.items():
-                show(size, line, call, video)
-            if repeats == 1:
-                show(size, "preview VIDEO t.csv", "preview('VIDEO', 't.csv', 'p.mp4', force=True)", video)
+                show(size, line, call, videos / name)
         for side, name in (("model", "t.csv"), ("coder", "coded.eaf")):
             Path(side).mkdir()
             for hour in range(HOURS):
                 Path(side, f"{hour}{Path(name).suffix}").hardlink_to(name)
-        show(f"{HOURS} h", "agree model coder", "agree('model', 'coder').save('a.html', True)", long)
+        show(f"{HOURS} h", "agree model coder", "agree('model', 'coder').save('a.html', True)", videos)
 
 
 if __name__ == "__main__":

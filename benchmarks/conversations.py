@@ -63,9 +63,9 @@ def vat_labels(folder: Path, turned_away: list[str], videos: Path) -> pd.DataFra
     return pd.concat(clips)
 
 
-def answers(labels: pd.DataFrame, video: Path) -> pd.DataFrame:
+def answers(labels: pd.DataFrame, video: Path, engine: str) -> pd.DataFrame:
     """Each of our people is the labelled person on whose face they lie most often."""
-    ours = gazeling.annotate(video, people="all").frames
+    ours = gazeling.annotate(video, people="all", engine=engine).frames
     near = labels.merge(ours, on="frame", suffixes=("", "_ours"))
     apart = np.hypot(
         near["face_x"] + near["face_w"] / 2 - near["x"], near["face_y"] + near["face_h"] / 2 - near["y"]
@@ -80,9 +80,9 @@ def answers(labels: pd.DataFrame, video: Path) -> pd.DataFrame:
     return labels.merge(said, how="left").fillna({"said": "no-face"})
 
 
-def score(title: str, labels: pd.DataFrame, videos: Path) -> None:
+def score(title: str, labels: pd.DataFrame, videos: Path, engine: str) -> None:
     print(title)
-    rows = pd.concat(answers(own, videos / name) for name, own in labels.groupby("video"))
+    rows = pd.concat(answers(own, videos / name, engine) for name, own in labels.groupby("video"))
     rows = rows.dropna(subset="target").replace({"target": {"camera": "away"}, "said": {"camera": "away"}})
     for name, some in (("face visible", rows[rows["face_visible"] == 1]), ("everyone", rows)):
         kappa = cohen_kappa_score(some["target"], some["said"])
@@ -108,10 +108,16 @@ def main() -> None:
     parser.add_argument(
         "--scenes", type=Path, required=True, help="has the videos that scene_targets.csv names"
     )
+    parser.add_argument("--engine", default="default")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        score("VideoAttentionTarget", vat_labels(args.vat, args.turned_away, Path(folder)), Path(folder))
-    score("Scenes", pd.read_csv(Path(__file__).with_name("scene_targets.csv")), args.scenes)
+        score(
+            "VideoAttentionTarget",
+            vat_labels(args.vat, args.turned_away, Path(folder)),
+            Path(folder),
+            args.engine,
+        )
+    score("Scenes", pd.read_csv(Path(__file__).with_name("scene_targets.csv")), args.scenes, args.engine)
 
 
 if __name__ == "__main__":

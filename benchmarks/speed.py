@@ -10,7 +10,9 @@ from pathlib import Path
 
 PEERS = Path(__file__).with_name("peers.py")
 GAZELING = Path(sys.executable).with_name("gazeling")
-FROM_PYTHON = "import sys, gazeling; gazeling.annotate(sys.argv[1]).save(sys.argv[2], force=True)"
+FROM_PYTHON = (
+    "import sys, gazeling; gazeling.annotate(sys.argv[1], people=sys.argv[3]).save(sys.argv[2], True)"
+)
 
 
 def run(command: list[object]) -> float:
@@ -33,11 +35,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "tiers.eaf")
         for video in args.videos:
+            peer, people = ("mediapipe-three", "all") if video.stem.startswith("three") else ("mediapipe", 1)
             commands = [
                 [sys.executable, PEERS, "decode", video],
-                [args.mediapipe_python, PEERS, "mediapipe", video],
-                [GAZELING, "annotate", video, "--out", out, "--force"],
-                [sys.executable, "-c", FROM_PYTHON, video, out],
+                [args.mediapipe_python, PEERS, peer, video],
+                [GAZELING, "annotate", video, "--out", out, "--force", "--people", people],
+                [sys.executable, "-c", FROM_PYTHON, video, out, people],
             ]
             rounds = [[run(command) for command in commands] for _ in range(args.rounds)]
             medians = [statistics.median(each) for each in zip(*rounds, strict=True)]

@@ -109,7 +109,8 @@ def train_gazedetr(
     "--model", type=FILE, metavar="FILE", help="From `gazeling train gazedetr`.  [default: the compact one]"
 )
 @click.option(
-    "--pictures",
+    "--attention",
+    "pictures",
     type=FILE,
     metavar="FILE.png",
     help="Also draw some predictions, and both decoders' attention.",
@@ -122,7 +123,7 @@ def evaluate_gazedetr(
 
     \b
     Example:
-      gazeling evaluate gazedetr gazefollow --pictures attention.png --json
+      gazeling evaluate gazedetr gazefollow --attention attention.png --json
     """
     need_extra("scenes", "GazeDETR", *PACKAGES, "sklearn")
     check_writable(filter(None, [pictures]), force)
