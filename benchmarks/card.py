@@ -10,12 +10,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import gazeling
+from gazeling.datasets.columbia import read_columbia
 from gazeling.evaluation import columbia
 from gazeling.faces.geometry import FACE_WIDTH_SPANS
 from gazeling.labels.classes import direction_probabilities
 from gazeling.labels.frames import angles_deg
 from gazeling.labels.review import review_intervals
-from gazeling.training.columbia import read_columbia
 
 WITH_GLASSES = (12, 36)  # of the held-out subjects; model-labelled
 FACE_WIDTHS_PX = (150, 100, 80, 60, 50, 40, 30)

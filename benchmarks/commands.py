@@ -32,7 +32,9 @@ VIDEO_JOBS = {
     "annotate VIDEO --out v.eaf": "annotate('VIDEO').save('v.eaf', True)",
     "preview VIDEO v.csv": "preview('VIDEO', 'v.csv', 'p.mp4', force=True)",
     "annotate VIDEO --out v.eaf --people all": "annotate('VIDEO', people='all').save('v.eaf', True)",
-    "annotate VIDEO --out v.eaf --engine gazedetr": "annotate('VIDEO', engine='gazedetr').save('v.eaf', True)",
+    "annotate VIDEO --out v.eaf --engine gazedetr": (
+        "annotate('VIDEO', engine='gazedetr').save('v.eaf', True)"
+    ),
 }
 
 

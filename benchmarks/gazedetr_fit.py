@@ -7,13 +7,13 @@ from pathlib import Path
 
 import torch
 
+from gazeling.datasets.following import read_set
 from gazeling.evaluation.gaze_following import figures
 from gazeling.gazedetr.design import DESIGNS
 from gazeling.gazedetr.model import GazeDetr
 from gazeling.gazedetr.predictor import Predictor, fitted_size
 from gazeling.training.gazedetr import run
 from gazeling.training.gazedetr.recipes import RECIPES
-from gazeling.training.gazedetr.sets import read_set
 from gazeling.training.gazedetr.start import read_start, take_over
 
 PICTURES = 16

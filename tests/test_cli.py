@@ -1,9 +1,13 @@
+import re
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import wave
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from pathlib import Path
 
 import cv2
 import pandas as pd
@@ -12,6 +16,7 @@ from click.testing import CliRunner
 from make_example import picture
 from videos import grey, write_video
 
+import gazeling
 from gazeling import scan
 from gazeling.cli import commands
 
@@ -126,3 +131,34 @@ def test_imports_stay_light(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not {unwanted, "torch"} & set(loaded.split())
+
+
+def leaves(group, words=()):
+    for name, command in group.commands.items():
+        yield from (
+            leaves(command, (*words, name)) if hasattr(command, "commands") else [((*words, name), command)]
+        )
+
+
+@pytest.mark.parametrize(("words", "command"), list(leaves(commands)), ids=str)
+def test_each_help_has_examples_that_parse(words, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("study.toml").touch()
+    start = f"gazeling {' '.join(words)} "
+    examples = [line.strip().removeprefix(start) for line in command.help.splitlines() if start in line]
+    assert examples
+    for example in examples:
+        command.make_context(words[-1], example.split())
+
+
+def test_folders_import_one_way():
+    package, needs = Path(gazeling.__file__).parent, defaultdict(set)
+    for file in package.rglob("*.py"):
+        own = file.relative_to(package).parts[0].removesuffix(".py")
+        needs[own] |= set(re.findall(r"from gazeling\.(\w+)", file.read_text(encoding="utf-8"))) - {own}
+    assert len(list(TopologicalSorter(needs).static_order())) > 20  # it raises on a cycle
+    assert {own for own, others in needs.items() if others & {"training", "evaluation", "datasets"}} == {
+        "cli",
+        "training",
+        "evaluation",
+    }

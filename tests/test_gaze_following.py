@@ -6,10 +6,10 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the scenes extra")
 
+from gazeling.datasets.following import Looker, read_set
 from gazeling.errors import DataError
 from gazeling.evaluation.gaze_following import auc, figures
 from gazeling.gazedetr.predictor import Gazes
-from gazeling.training.gazedetr.sets import Looker, read_set
 
 LEFT, RIGHT = [0, 0, 0.2, 0.2], [0.6, 0, 0.8, 0.2]
 

@@ -17,13 +17,13 @@ from sklearn.metrics import matthews_corrcoef
 
 import gazeling
 from gazeling.cli import commands
+from gazeling.datasets.columbia import read_columbia
 from gazeling.evaluation.columbia import figures
 from gazeling.faces import dlib_points
 from gazeling.labels.published import PROBABILITY_COLUMNS, published_labels
 from gazeling.labels.scheme import DIRECTIONS
 from gazeling.paper.network import columbia_classes
 from gazeling.paper.rectify import rectify
-from gazeling.training.columbia import read_columbia
 
 needs_dlib = pytest.mark.skipif(
     not dlib_points.DEBIAN_PREDICTOR.exists(), reason="needs Debian's libdlib-data"

@@ -12,7 +12,7 @@ from make_example import CORNER_PX, EYES_PX, TURNS_DEG, ZOOM, picture
 
 import gazeling
 from gazeling.cli import commands
-from gazeling.training import datasets
+from gazeling.datasets.faces import read_face_set
 from gazeling.training.wild_labels import mend
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -77,11 +77,11 @@ def test_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 
 
 def test_labels_as_a_spreadsheet_saves_them(faces, tmp_path):
-    clean = datasets.read_face_set(faces)
+    clean = read_face_set(faces)
     saved = clean.table.rename(columns=str.title).to_csv(index=False, sep=";")
     shutil.copytree(faces, tmp_path, dirs_exist_ok=True)
     (tmp_path / "labels.csv").write_text(f"My faces\n\n{saved};;\n", encoding="utf-8-sig")
-    assert np.allclose(datasets.read_face_set(tmp_path).poses(), clean.poses())
+    assert np.allclose(read_face_set(tmp_path).poses(), clean.poses())
 
 
 def test_folder_that_is_no_face_set(tmp_path):

@@ -48,8 +48,8 @@ def columbia(
     Example:
       gazeling evaluate columbia columbia --model mine.onnx --held-out --json
     """
+    from gazeling.datasets.columbia import read_columbia
     from gazeling.evaluation.columbia import figures, said, true_classes, true_deg
-    from gazeling.training.columbia import read_columbia
 
     check_writable(filter(None, [confusions]), force)
     faces = read_columbia(folder, split, landmarks)
@@ -75,9 +75,9 @@ def heads(folder: Path, model: Path | None, held_out: bool, as_json: bool) -> No
     Example:
       gazeling evaluate heads stanford --held-out
     """
+    from gazeling.datasets.scenes import read_scenes
     from gazeling.evaluation.heads import figures
     from gazeling.faces.heads import Heads
-    from gazeling.training.scenes import read_scenes
 
     print_figures(figures(Heads(model), read_scenes(folder, held_out or None)), as_json)
 
@@ -93,7 +93,7 @@ def baselines(folder: Path, landmarks: Path | None, split: str, as_json: bool) -
       gazeling evaluate baselines columbia
     """
     need_extra("train", "this", "sklearn")
+    from gazeling.datasets.columbia import read_columbia
     from gazeling.evaluation.baselines import baselines
-    from gazeling.training.columbia import read_columbia
 
     print_figures(baselines(read_columbia(folder, split, landmarks), split), as_json)

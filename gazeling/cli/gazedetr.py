@@ -79,13 +79,14 @@ def train_gazedetr(
     check_writable([out], rest["force"])
     import torch
 
+    from gazeling.datasets.following import read_set
     from gazeling.gazedetr.model import GazeDetr
     from gazeling.gazedetr.predictor import device_of
-    from gazeling.training.gazedetr import run, sets
+    from gazeling.training.gazedetr import run
     from gazeling.training.gazedetr.start import read_start, take_over
 
     device_of(device := device or "auto")
-    stills = [still for folder in data for still in sets.read_set(folder, "train").stills]
+    stills = [still for folder in data for still in read_set(folder, "train").stills]
     tensors, earlier = read_start(start) if start else ({}, None)
     if earlier and design:
         raise click.UsageError("a GazeDETR to start from brings its own design")
@@ -130,10 +131,10 @@ def evaluate_gazedetr(
     import torch
     from tqdm import tqdm
 
+    from gazeling.datasets.following import read_set
     from gazeling.evaluation.attention import write_attention
     from gazeling.evaluation.gaze_following import figures
     from gazeling.gazedetr.predictor import Predictor
-    from gazeling.training.gazedetr.sets import read_set
 
     torch.set_num_threads(CORES)
     predictor, test = Predictor(model, device or "auto"), read_set(folder, "test")

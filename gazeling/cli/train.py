@@ -73,11 +73,12 @@ def gaze(
         raise click.UsageError("give the training data with --faces or --columbia")
 
     def work(run: "Run", force: bool) -> object:
-        from gazeling.training import datasets, gaze
-        from gazeling.training.columbia import read_columbia
+        from gazeling.datasets.columbia import read_columbia
+        from gazeling.datasets.faces import read_face_set
+        from gazeling.training import gaze
 
         sets = [read_columbia(columbia, split, landmarks)] if columbia else []
-        return gaze.train([*sets, *map(datasets.read_face_set, faces)], run, force)
+        return gaze.train([*sets, *map(read_face_set, faces)], run, force)
 
     _run(work, (36_000, 64, 3e-3), **rest)
 
@@ -93,9 +94,10 @@ def landmarks(faces: tuple[Path, ...], **rest: Any) -> None:
     """
 
     def work(run: "Run", force: bool) -> object:
-        from gazeling.training import datasets, landmarks
+        from gazeling.datasets.faces import read_face_set
+        from gazeling.training import landmarks
 
-        return landmarks.train(list(map(datasets.read_face_set, faces)), run, force)
+        return landmarks.train(list(map(read_face_set, faces)), run, force)
 
     _run(work, (30_000, 128, 3e-3), **rest)
 
@@ -176,9 +178,9 @@ def paper(
         need_extra("train", "AlexNet", "torchvision")
 
     def work(run: "Run", force: bool) -> object:
+        from gazeling.datasets.columbia import read_columbia
         from gazeling.evaluation.pictures import write_confusions, write_filters
         from gazeling.training import paper
-        from gazeling.training.columbia import read_columbia
 
         paths = [run.out.with_suffix(f".{name}.png") for name in ("confusions", "filters")]
         check_writable(paths * pictures, force)

@@ -65,7 +65,7 @@ def publish_corpus(tables: Tables, viewpoint: str) -> tuple[list[str], list[str]
             having[part].append(number)
     entry = ledger.entry(CORPUS)
     if entry.stamps != [stamp] or ledger.missing(entry):
-        from gazeling.pages.corpus import corpus_page  # a finished corpus does without its library
+        from gazeling.corpus.index_page import corpus_page  # a finished corpus does without its library
 
         writers: dict[str, Writer] = {"summary.csv": tables.write_summary}
         for part, numbers in having.items():

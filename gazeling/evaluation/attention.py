@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
+from gazeling.datasets.following import Looker, Still
 from gazeling.evaluation.gaze_following import pairing
 from gazeling.gazedetr.predictor import Predictor, resized
-from gazeling.training.gazedetr.sets import Looker, Still
 
 BLUE, ORANGE = (30, 120, 255), (255, 140, 0)  # said and labelled
 TILE_PX = 300

@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import GroupKFold, KFold
 from sklearn.neighbors import KNeighborsClassifier
 
+from gazeling.datasets.faces import FaceSet
 from gazeling.errors import DataError
 from gazeling.evaluation.columbia import paper_eyes, true_classes
-from gazeling.training.datasets import FaceSet
 
 FOLDS, SIDE_PX, COMPONENTS, NEIGHBOURS, ITERATIONS = 5, 64, 500, 5, 50
 CLASSIFIERS = {

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from gazeling.arrays import Floats, Integers, Picture
+from gazeling.datasets.faces import FaceSet
 from gazeling.gaze.estimate import GazeEstimator, gaze_columns
 from gazeling.labels.scheme import DIRECTIONS
 from gazeling.media.frame import Frame
 from gazeling.network import job_of
 from gazeling.paper import network as paper
 from gazeling.paper.rectify import NAMED_POINTS, rectify
-from gazeling.training.datasets import FaceSet
 
 AT_ONCE = 64
 # From MediaPipe's points to dlib's, in eye widths along (real) and below (imaginary) the line of the corners.

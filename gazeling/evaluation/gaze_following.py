@@ -10,9 +10,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from torchvision.ops import box_iou
 
 from gazeling.arrays import Floats
+from gazeling.datasets.following import Looker
 from gazeling.gazedetr.design import HEATMAP_PX
 from gazeling.gazedetr.predictor import Gazes
-from gazeling.training.gazedetr.sets import Looker
 
 SAME_HEAD, NEAR_POINT = 0.5, 0.15
 CENTRE = np.array([0.5, 0.5])  # the answer for a head that was missed

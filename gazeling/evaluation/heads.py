@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from gazeling.arrays import Floats
+from gazeling.datasets import scenes
 from gazeling.faces.any_side import AnySide
 from gazeling.faces.heads import BOX_PX, Heads
 from gazeling.faces.landmarks import FIT_WIDTH, HEAD_DEG, Landmarks
 from gazeling.faces.search import SteadyPlan
 from gazeling.faces.track import Tracker
 from gazeling.media.frame import Frame
-from gazeling.training import scenes
 
 SMALLEST_FACE_PX = 24  # high
 SURE_SCORE = 0.7  # a face that the labeller is less sure of is neither asked for nor held against us

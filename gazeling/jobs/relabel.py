@@ -11,12 +11,12 @@ from gazeling.errors import SettingsError
 from gazeling.inputs.beside import video_of
 from gazeling.inputs.saved import MEASURED_COLUMNS, read_saved, saved_models, saved_settings
 from gazeling.inputs.source import File
+from gazeling.jobs.edits import edited
 from gazeling.jobs.labelling import Labelling
 from gazeling.labels.person import in_conversation
 from gazeling.labels.points import POINT_COLUMNS
 from gazeling.labels.published import PROBABILITY_COLUMNS
 from gazeling.labels.targets import PLACE_COLUMNS
-from gazeling.people.edits import edited
 from gazeling.result import Result
 from gazeling.settings import MEASURING, Settings
 

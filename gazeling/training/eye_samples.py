@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
+from gazeling.datasets.faces import LIDS, TEST, TRAINING, FaceSet
 from gazeling.errors import DataError
 from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
 from gazeling.gaze.estimate import head_hints
 from gazeling.gaze.rectify import EYE_VIEW
-from gazeling.training.datasets import LIDS, TEST, TRAINING, FaceSet
 from gazeling.training.degrade import cover, degrade
 from gazeling.training.eye_warps import (
     lower_lids,

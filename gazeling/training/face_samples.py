@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
+from gazeling.datasets.faces import FaceSet, is_held_out
 from gazeling.errors import DataError
 from gazeling.faces import landmarks
 from gazeling.faces.detect import Detector
 from gazeling.faces.geometry import POINTS, ROLL, SPAN, unroll
 from gazeling.media.frame import Frame
-from gazeling.training.datasets import FaceSet, is_held_out
 from gazeling.training.degrade import blend, cover, degrade
 
 VIEW = landmarks.FACE_VIEW.halved()

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gazeling.datasets.faces import FaceSet
 from gazeling.gaze.estimate import (
     HINTS,
     OUT_GAZE_DEG,
@@ -21,7 +22,6 @@ from gazeling.media.frame import Frame
 from gazeling.paper.network import columbia_classes
 from gazeling.training.checkpoint import Run
 from gazeling.training.convnet import Features, Outputs
-from gazeling.training.datasets import FaceSet
 from gazeling.training.export import export
 from gazeling.training.eye_samples import (
     GAZE_DEG,

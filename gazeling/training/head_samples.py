@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
+from gazeling.datasets.scenes import BOX, EYES, HEAD_DEG, SCORE, Scene
 from gazeling.errors import DataError
 from gazeling.faces.geometry import SPAN, unroll
 from gazeling.faces.heads import (
@@ -22,7 +23,6 @@ from gazeling.faces.heads import (
 )
 from gazeling.faces.landmarks import PRESENT
 from gazeling.media.frame import Frame
-from gazeling.training.scenes import BOX, EYES, HEAD_DEG, SCORE, Scene
 
 SIDE_PX = 128
 CELLS = SIDE_PX // CELL_PX

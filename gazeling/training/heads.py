@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gazeling.datasets.scenes import read_scenes
 from gazeling.evaluation.heads import figures
 from gazeling.faces.heads import OUT_EYES, OUT_HEAD_DEG, OUT_LOG_SIZE, OUT_MIDDLE, OUT_SCORE, OUTPUTS, Heads
 from gazeling.training.checkpoint import Run
@@ -16,7 +17,6 @@ from gazeling.training.convnet import Outputs, convolutions, fast_while_training
 from gazeling.training.export import export
 from gazeling.training.head_samples import FIT_WEIGHT, SCORE_WEIGHT, HeadSamples
 from gazeling.training.loop import fit
-from gazeling.training.scenes import read_scenes
 
 WIDTH = 64
 RARITY = -4.0  # log odds of a face in a cell, to start from

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from gazeling.datasets.faces import FaceSet
 from gazeling.faces.geometry import POINTS, ROLL, SPAN
 from gazeling.faces.landmarks import (
     HEAD_DEG,
@@ -23,7 +24,6 @@ from gazeling.faces.landmarks import (
 from gazeling.media.frame import Frame
 from gazeling.training.checkpoint import Run
 from gazeling.training.convnet import Features, Outputs
-from gazeling.training.datasets import FaceSet
 from gazeling.training.export import export
 from gazeling.training.face_samples import FIT_WEIGHT, PRESENT_WEIGHT, VIEW, FaceSamples, displaced
 from gazeling.training.loop import fit, masked_mean

@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gazeling.arrays import Floats, Integers, Picture
+from gazeling.datasets.faces import TEST, TRAINING, VALIDATION, FaceSet
 from gazeling.errors import DataError
 from gazeling.evaluation.columbia import paper_eyes, true_classes
 from gazeling.labels.scheme import DIRECTIONS
 from gazeling.paper.network import JOB, Classifier
 from gazeling.paper.rectify import PADDING_PX
 from gazeling.training.checkpoint import Run
-from gazeling.training.datasets import TEST, TRAINING, VALIDATION, FaceSet
 from gazeling.training.export import export
 from gazeling.training.loop import fit
 from gazeling.training.paper_nets import FILTERS, AlexNet, SmallNet

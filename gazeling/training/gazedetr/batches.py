@@ -13,13 +13,13 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from gazeling.arrays import Floats, Integers, Picture
+from gazeling.datasets.following import Still
 from gazeling.errors import DataError
 from gazeling.faces.geometry import head_boxes
 from gazeling.faces.heads import Heads
 from gazeling.gazedetr.design import Design
 from gazeling.gazedetr.predictor import fitted_size, resized
 from gazeling.media.frame import Frame
-from gazeling.training.gazedetr.sets import Still
 
 SHORTEST_SIDE_SHARE = 480 / 800
 SMALLEST_CROP = 0.6  # of each side

@@ -13,6 +13,7 @@ from torch import distributed, nn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
+from gazeling.datasets.following import Still
 from gazeling.errors import SettingsError
 from gazeling.gazedetr import weights
 from gazeling.gazedetr.model import STEM, GazeDetr
@@ -22,7 +23,6 @@ from gazeling.training.checkpoint import Run
 from gazeling.training.gazedetr.batches import Batch, Batches, Targets
 from gazeling.training.gazedetr.losses import losses
 from gazeling.training.gazedetr.recipes import Recipe
-from gazeling.training.gazedetr.sets import Still
 
 WEIGHT_DECAY, LARGEST_GRADIENT = 1e-4, 0.1
 RECENT_STEPS = 100  # whose losses are reported

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from gazeling.arrays import Floats, Picture
+from gazeling.datasets.pictures import read_picture
 from gazeling.errors import DataError
-from gazeling.training.pictures import read_picture
 
 VIDEO_FRAME_STEP = 5  # in training, since neighbouring frames are nearly the same
 BOX, POINT = ["left", "top", "right", "bottom"], ["gaze_x", "gaze_y"]

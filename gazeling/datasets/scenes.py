@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from gazeling.arrays import Floats, Picture
-from gazeling.training.datasets import POINTING_NAME, is_held_out, read_table
-from gazeling.training.pictures import read_picture
+from gazeling.datasets.faces import POINTING_NAME, is_held_out, read_table
+from gazeling.datasets.pictures import read_picture
 
 COLUMNS = ["score", "box_x", "box_y", "box_w", "box_h", "eyes_x", "eyes_y", "head_x_deg", "head_y_deg"]
 SCORE, BOX, EYES, HEAD_DEG = 0, slice(1, 5), slice(5, 7), slice(7, 9)

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from gazeling.arrays import Flags, Floats, Integers, Picture
+from gazeling.datasets.pictures import read_picture
 from gazeling.errors import DataError
 from gazeling.faces.geometry import POINTS, poses_from
 from gazeling.inputs.file import quoted
 from gazeling.inputs.numbers import number
 from gazeling.inputs.sheet import headed_sheet, key, sheet_text
-from gazeling.training.pictures import read_picture
 
 LIDS = tuple(f"{eye}_{point}" for eye in "lr" for point in ("up1", "up2", "low1", "low2"))
 COLUMBIA_NAME = re.compile(r"(?P<subject>\d+)_2m_(?P<head>-?\d+)P_(?P<y>-?\d+)V_(?P<x>-?\d+)H")

@@ -13,11 +13,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from gazeling.arrays import Picture
-from gazeling.errors import DataError
-from gazeling.faces.detect import Detector
-from gazeling.faces.dlib_points import Predictor, installed_predictor
-from gazeling.faces.geometry import POINTS
-from gazeling.training.datasets import (
+from gazeling.datasets.faces import (
     COLUMBIA_NAME,
     EYE_COLUMNS,
     TEST,
@@ -28,7 +24,11 @@ from gazeling.training.datasets import (
     read_pictures,
     read_table,
 )
-from gazeling.training.pictures import read_picture
+from gazeling.datasets.pictures import read_picture
+from gazeling.errors import DataError
+from gazeling.faces.detect import Detector
+from gazeling.faces.dlib_points import Predictor, installed_predictor
+from gazeling.faces.geometry import POINTS
 
 DLIB_EYES = (
     *("l_outer", "l_up1", "l_up2", "l_inner", "l_low2", "l_low1"),

@@ -1,0 +1,1 @@
+"""Reads the public data sets, for training and evaluation alike."""
