@@ -143,7 +143,7 @@ def leaves(group, words=()):
 @pytest.mark.parametrize(("words", "command"), list(leaves(commands)), ids=str)
 def test_each_help_has_examples_that_parse(words, command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("study.toml").touch()
+    Path("study.toml").write_text("jobs = 1")
     start = f"gazeling {' '.join(words)} "
     examples = [line.strip().removeprefix(start) for line in command.help.splitlines() if start in line]
     assert examples
