@@ -96,9 +96,10 @@ def read_set(folder: Path, part: str) -> GazeSet:
 
 def _looker(box: Any, points: Any, inside: float) -> Looker:
     corners = np.sort(np.array(box, float).reshape(2, 2), axis=0)  # some are swapped
-    return Looker(
-        corners.ravel(), np.array(points, float).reshape(-1, 2) if inside == 1 else NO_POINTS, inside
-    )
+    points = np.array(points, float).reshape(-1, 2) if float(inside) == 1 else NO_POINTS
+    if inside == 1 and not (len(points) and np.isfinite(points).all()):
+        raise ValueError(f"the head at {corners.ravel()} looks into the picture, but has no point")
+    return Looker(corners.ravel(), points, float(inside))
 
 
 def _gazefollow(path: Path, part: str) -> Iterator[Still]:

@@ -13,7 +13,7 @@ from gazeling.errors import DataError
 def read_picture(path: Path | zipfile.Path, flags: int) -> Picture:
     try:
         picture = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), flags)
-    except (OSError, KeyError, zipfile.BadZipFile, cv2.error):
+    except (OSError, KeyError, ValueError, zipfile.BadZipFile, cv2.error):
         picture = None
     if picture is None:
         raise DataError(f"cannot read the picture {path}")

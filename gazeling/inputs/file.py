@@ -31,7 +31,10 @@ def reading(path: Path, largest_mb: int = LARGEST_DOCUMENT_MB) -> Iterator[None]
 
 def read_text(path: Path) -> str:
     with reading(path):
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
+    if "\0" in text:
+        raise InputError(f"{path} holds a zero byte, so it is damaged or not UTF-8; save it again as UTF-8")
+    return text
 
 
 def quoted(text: str, longest: int = 60) -> str:

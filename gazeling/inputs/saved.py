@@ -35,7 +35,7 @@ MEASURED_COLUMNS = (
     *("head_x_deg", "head_y_deg", "face_x", "face_y", "face_w", "face_h"),
     *("movement", "f0_hz", "intensity_db", "shot", "other_faces"),
 )
-RANGES = {"f0_hz": (1, 1e5), "intensity_db": (-300, 300), "shot": (0, 1e7)}
+RANGES = {"f0_hz": (1, 1e5), "intensity_db": (-300, 300), "shot": (0, 1e7), "place_z_m": (1e-3, 1e8)}
 MISSING = ["", "NA", "NaN", "nan", "#N/A"]
 
 

@@ -116,7 +116,7 @@ def _shape(still: Still) -> float:
     try:
         with still.path.open("rb") as file, Image.open(file) as picture:
             return picture.width / picture.height
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise DataError(f"cannot read the picture {still.path}") from error
 
 
