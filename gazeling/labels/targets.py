@@ -24,6 +24,7 @@ ACROSS_SHARE = 0.85
 STEEPEST_DEG, VERTICAL_SHARE, VERTICAL_OFFSET_DEG = 60, 0.7, -2
 # How far the steady direction may lie from the geometric one, and how widely looks scatter around it.
 PARTNER_PRIOR_DEG, PARTNER_SPREAD_DEG = np.array([11.0, 3.5]), np.array([8.0, 5])
+SLOPE_DOUBT = 0.35  # of the angle up or down to a partner, which rests on the guessed distance
 CAMERA_PRIOR_DEG, CAMERA_SPREAD_DEG = np.array([2.5, 4]), np.array([4.5, 5])
 # Before anything is seen: shares of time, and the density of looks elsewhere, per square degree.
 PARTNERS_SHARE, CAMERA_SHARE, ELSEWHERE_DENSITY = 0.6, 0.1, 0.3 / (130 * 60)
@@ -43,6 +44,7 @@ class _Target:
     prior_deg: Floats
     spread_deg: Floats
     share: float
+    slope_doubt: float = 0
 
 
 def target_columns(frames: Table, others: Mapping[str, Table], settings: Settings) -> Table:
@@ -87,7 +89,7 @@ def _targets(frames: Table, others: Mapping[str, Table], settings: Settings) -> 
         views = np.rint(sums / np.maximum(counts, 1) / (2 * SAME_VIEW_DEG)).astype(int)[frames["shot"]]
         share = PARTNERS_SHARE / len(others)
         targets[name] = _Target(
-            expected_deg, views - views.min(), PARTNER_PRIOR_DEG, PARTNER_SPREAD_DEG, share
+            expected_deg, views - views.min(), PARTNER_PRIOR_DEG, PARTNER_SPREAD_DEG, share, SLOPE_DOUBT
         )
     targets[CAMERA] = _Target(
         np.zeros((count, 2)), one_view, CAMERA_PRIOR_DEG, CAMERA_SPREAD_DEG, CAMERA_SHARE
@@ -132,6 +134,7 @@ def _probabilities(
             zip(targets, offsets_deg, learnt, strict=True)
         ):
             variance = target.spread_deg**2 + doubt + (SD_SHARE * sd_deg) ** 2
+            variance[:, 1] += (target.slope_doubt * target.expected_deg[rows, 1]) ** 2
             density = np.exp(-((seen_deg - mean_deg) ** 2 / variance).sum(axis=1) / 2) / (
                 2 * np.pi * np.sqrt(variance.prod(axis=1))
             )
