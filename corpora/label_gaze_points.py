@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PIL import Image
+from PIL import Image, ImageOps
 from sklearn.linear_model import QuantileRegressor
 from sklearn.model_selection import cross_val_predict
 
@@ -22,6 +22,16 @@ NOSE, EARS, SHOULDERS, HANDS, HIPS = 0, slice(3, 5), slice(5, 7), slice(7, 9), s
 SURE_FACE = 0.65
 SMALLEST_HEAD_SHARE = 0.035  # of the picture's longer side
 FACING_CAMERA_DEG, SIDEWAYS_DEG, PARTNER_SLOPE, PARTNER_SIZE_RATIO, BOWED_DEG = 12, 22, 0.45, 1.7, -14
+PAIRS, HALF_PX, LEVEL_DEG = 1200, np.array([256, 320]), -8
+# Where people look during each of the data set's actions, which its file names give. The rest look ahead.
+ACTIONS = (
+    "blowing_bubbles brushing_teeth drinking smoking looking_through_a_microscope "
+    "looking_through_a_telescope taking_photos playing_violin",
+    "cooking cutting_vegetables fixing_a_bike fixing_a_car playing_guitar pouring_liquid reading "
+    "texting_message washing_dishes writing_on_a_book writing_on_a_board feeding_a_horse",
+    "cleaning_the_floor cutting_trees gardening walking_the_dog",
+)
+AHEAD = len(ACTIONS)
 
 
 @dataclass
@@ -31,6 +41,7 @@ class Head:
     turn_deg: Floats | None = None
     gaze_deg: Floats | None = None
     body: Floats | None = None
+    action: int = AHEAD
 
     @property
     def box(self) -> list[float]:
@@ -83,6 +94,9 @@ def clues(head: Head, size_px: Floats, with_body: bool) -> Floats:
     if with_body:
         nose = (head.body[NOSE] - head.body[EARS].mean(axis=0)) / head.size[1]
         vectors += [head.body[HANDS].mean(axis=0) - head.middle, reach * nose]
+        vectors += [
+            vector * (head.action == action) for action in range(AHEAD + 1) for vector in vectors[1:3]
+        ]
         way = (nose - (0, 0.12)) * 3 if way is None else way
     return np.column_stack([*vectors, reach * way]) / size_px[:, None]
 
@@ -106,7 +120,7 @@ def fitted_rule(known: list[tuple[Head, Floats, Floats]], with_body: bool) -> Qu
     known = [row for row in known if (row[0].body if with_body else row[0].turn_deg) is not None]
     rows = np.vstack([clues(head, size_px, with_body) for head, size_px, _ in known])
     ways = np.hstack([point - head.middle / size_px for head, size_px, point in known])
-    rule = QuantileRegressor(alpha=0, fit_intercept=False)
+    rule = QuantileRegressor(alpha=5e-4, fit_intercept=False)
     errors = (cross_val_predict(rule, rows, ways, cv=10) - ways).reshape(-1, 2)
     print(f"With body {with_body}: {len(known)} labels, held-out distance {np.hypot(*errors.T).mean():.3f}")
     return rule.fit(rows, ways)
@@ -124,6 +138,42 @@ def gaze_of(
     else:
         return {"gaze": []}
     return {"gaze": [point.clip(0.01, 0.99).round(4).tolist()]}
+
+
+def paired(rows: list[dict], pictures: dict[str, tuple], folder: Path) -> list[dict]:
+    """The set has few conversations, so pictures of one person turned sideways are joined, face to face."""
+    labels, halves = {row["image"]: row for row in rows}, []
+    for name, (sure, unsure, _) in pictures.items():
+        if len(sure) == 1 and not unsure and labels[name]["gaze"] and sure[0].turn_deg is not None:
+            halves += [(name, sure[0])] * bool(abs(sure[0].turn_deg[0]) > SIDEWAYS_DEG)
+    level = np.array([head.turn_deg[1] > LEVEL_DEG for _, head in halves])
+    chances, rng, added = np.where(level, 3, 1), np.random.default_rng(0), []
+    (folder / "pairs").mkdir(exist_ok=True)
+    for number in range(PAIRS):
+        joined, people, height_px = Image.new("RGB", (2 * HALF_PX[0], HALF_PX[1])), [], rng.uniform(35, 110)
+        for side, row in enumerate(rng.choice(len(halves), 2, p=chances / chances.sum())):
+            name, head = halves[row]
+            with Image.open(folder / name) as picture:
+                # The half shows as much of the picture as gives about that height of head.
+                scale = max(height_px * rng.uniform(0.85, 1.2) / head.size[1], *(HALF_PX / picture.size))
+                size_px, whole_px = HALF_PX / scale, np.array(picture.size)
+                corner = (head.middle - size_px * rng.uniform((0.3, 0.2), (0.7, 0.45))).clip(0, None)
+                corner = np.minimum(corner, whole_px - size_px)
+                box = np.append(corner, corner + size_px).clip(0, np.tile(whole_px, 2))
+                half = picture.convert("RGB").resize(HALF_PX.tolist(), box=box.tolist())
+            points = (np.array([head.middle, labels[name]["gaze"][0] * whole_px]) - corner) * scale
+            if (head.turn_deg[0] > 0) == side:
+                half, points = ImageOps.mirror(half), points * (-1, 1) + (HALF_PX[0], 0)
+            joined.paste(half, (side * HALF_PX[0], 0))
+            points[:, 0] += side * HALF_PX[0]
+            people.append((Head(points[0], head.size * scale), points[1], level[row]))
+        joined.save(folder / (name := f"pairs/{number}.jpeg"), quality=90)
+        for (head, point, is_level), (other, _, _) in zip(people, people[::-1], strict=True):
+            gaze = ((other.middle if is_level else point) / joined.size).clip(0.01, 0.99).round(4).tolist()
+            added.append(
+                {"split": "train", "image": name, "head_px": head.box, "gaze": [gaze], "unsure_px": []}
+            )
+    return added
 
 
 def main() -> None:
@@ -147,6 +197,10 @@ def main() -> None:
             size_px = np.array(picture.size)
         body = bodies.loc[name].to_numpy().reshape(-1, 3)[:, :2] if name in bodies.index else None
         sure, unsure = heads_of(own, eyes_by_name.get(name, eyes[:0]), body, size_px.max())
+        for head in sure:
+            head.action = next(
+                (n for n, a in enumerate(ACTIONS) if name.rpartition("_")[0] in a.split()), AHEAD
+            )
         if name in real:
             labelled = [head for head in sure if head.holds(real[name]["eye"] * size_px)]
             known += [(head, size_px, np.mean(real[name]["gaze"], axis=0)) for head in labelled[:1]]
@@ -160,6 +214,7 @@ def main() -> None:
         for person in people[:1]:
             person["unsure_px"] = [head.box for head in unsure]
         rows += [{"split": "train", "image": name, **person} for person in people]
+    rows += paired(rows, pictures, args.folder)
     with (args.folder / "labels.json").open("x", encoding="utf-8") as file:
         json.dump(rows, file)
     print(f"{len(rows)} heads, {sum(bool(row['gaze']) for row in rows)} with a point")

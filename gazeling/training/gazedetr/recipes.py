@@ -13,6 +13,7 @@ class Recipe:
     backbone_share: float  # of that rate
     batch: int = 16  # over all processes
     augment: str = "paper"
+    gaze_emphasis: float = 1  # on the point's loss. Heads are learnt far sooner than gaze
     # For few steps: the rate rises and then falls in a line, and the backbone's norms learn too.
     brief: bool = False
 
@@ -25,5 +26,5 @@ class Recipe:
 RECIPES = {
     "paper": Recipe(50, 1e-4, 0.1),
     "fine-tune": Recipe(20, 1e-5, 0.1),
-    "brief": Recipe(7, 1e-3, 1, augment="tints", brief=True),
+    "brief": Recipe(7, 1e-3, 1, augment="tints", gaze_emphasis=4, brief=True),
 }

@@ -64,7 +64,7 @@ def train(
                 torch.manual_seed(np.random.default_rng([seed, step, rank]).integers(2**62))  # for dropout
                 for group, share in zip(optimiser.param_groups, (1, recipe.backbone_share), strict=True):
                     group["lr"] = recipe.rate * share * recipe.rate_share(step, run.steps)
-                for name, value in _step(shared, model, optimiser, batch, place, bf16).items():
+                for name, value in _step(shared, model, optimiser, batch, place, bf16, recipe).items():
                     recent[name] = [*recent[name][1 - RECENT_STEPS :], value]
                 means = {name: float(np.mean(values)) for name, values in recent.items()}
                 bar.set_postfix(means, refresh=False)
@@ -111,13 +111,15 @@ def _step(
     batch: Batch,
     place: torch.device,
     bf16: bool,
+    recipe: Recipe,
 ) -> dict[str, float]:
     with torch.autocast(place.type, torch.bfloat16, bf16):
         layers, cells = shared(batch.pictures.to(place), batch.sizes_px.to(place))
     targets = [Targets._make(part.to(place) for part in own) for own in batch.targets]
     parts = losses(layers, cells, targets, model.design)
     optimiser.zero_grad()
-    torch.autograd.backward(torch.stack(list(parts.values())).sum())
+    weighted = [value * (recipe.gaze_emphasis if name == "gaze" else 1) for name, value in parts.items()]
+    torch.autograd.backward(torch.stack(weighted).sum())
     nn.utils.clip_grad_norm_(model.parameters(), LARGEST_GRADIENT)
     optimiser.step()
     return {name: value.item() for name, value in parts.items()}
