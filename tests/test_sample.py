@@ -11,6 +11,7 @@ from documents import refused, run
 from videos import write_video
 
 import gazeling
+from gazeling.agreement.sampling import BOX_COLUMNS, boxes_at
 
 KEYS = {"center": "KeyS", "left": "Numpad4", "right": "KeyD", "closed": "KeyB", "no-face": "KeyN"}
 
@@ -93,3 +94,14 @@ def test_from_key_presses_to_agreement(study, result, tabs, viewpoint):
         figures = gazeling.agree(model, "coded.csv").figures
         assert (figures["pairs"][0]["frame"]["agreement"], figures["unsure_left_out"]) == (18 / 19, 1)
     assert "Calibrated on" in run("relabel tiers.csv --out new.eaf --calibrate coded.csv")
+
+
+def test_someone_turned_away_is_still_named_until_the_cut():
+    seen = np.array([10, np.nan, np.nan, np.nan, 90])
+    own = dict.fromkeys(BOX_COLUMNS, seen) | {
+        "frame": np.arange(5),
+        "shot": np.array([0, 0, 0, 0, 1]),
+        "place_x_m": np.array([1, 1, np.nan, 1, 1]),
+    }
+    lefts = [[box[0] for box in boxes_at({"P1": own}, frame, 2).values()] for frame in range(6)]
+    assert lefts == [[20], [20], [], [20], [180], []]

@@ -15,6 +15,7 @@ from gazeling.gaze.source import MOST_FACES
 from gazeling.media.frame import Frame
 
 BOX_COLUMNS = ("face_x", "face_y", "face_w", "face_h")
+IN_ROOM_COLUMN = "place_x_m"
 
 
 def draw_frames(
@@ -38,11 +39,16 @@ def draw_frames(
 
 
 def boxes_at(people: Mapping[str, Table], frame: int, scale: float) -> dict[str, Floats]:
-    boxes = {
-        name: np.ravel([own[column][own["frame"] == frame] for column in BOX_COLUMNS])
-        for name, own in people.items()
-    }
-    return {name: scale * box for name, box in boxes.items() if len(box) and not np.isnan(box).any()}
+    """Someone who is turned away can still be looked at, so they get their nearest box of that shot."""
+    boxes = {}
+    for name, own in people.items():
+        for row in np.flatnonzero(own["frame"] == frame):
+            in_room = IN_ROOM_COLUMN in own and not np.isnan(own[IN_ROOM_COLUMN][row])
+            rows = np.flatnonzero(own["shot"] == own["shot"][row]) if in_room else np.array([row])
+            if len(seen := rows[~np.isnan(own["face_x"][rows])]):
+                nearest = seen[np.abs(seen - row).argmin()]
+                boxes[name] = scale * np.array([own[column][nearest] for column in BOX_COLUMNS])
+    return {name: box for name, box in boxes.items() if not np.isnan(box).any()}
 
 
 def pose_of(box: Floats) -> Floats:

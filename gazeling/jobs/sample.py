@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gazeling.agreement.sampling import BOX_COLUMNS, boxes_at, draw_frames, largest_face, pose_of
+from gazeling.agreement.sampling import (
+    BOX_COLUMNS,
+    IN_ROOM_COLUMN,
+    boxes_at,
+    draw_frames,
+    largest_face,
+    pose_of,
+)
 from gazeling.arrays import Table
 from gazeling.cores import CORES
 from gazeling.errors import MediaError, SettingsError
@@ -107,7 +114,8 @@ def _tables(files: Sequence[File], videos: Sequence[Path]) -> dict[Path, dict[st
     if len(files) != len(videos):
         raise SettingsError("give one table of frames for each video, in the same order")
     return {
-        _whole(video): read_saved(Path(file), BOX_COLUMNS) for video, file in zip(videos, files, strict=True)
+        _whole(video): read_saved(Path(file), (*BOX_COLUMNS, "shot"), [IN_ROOM_COLUMN])
+        for video, file in zip(videos, files, strict=True)
     }
 
 
