@@ -87,6 +87,23 @@ def test_a_steady_direction_is_learnt():
         assert gazeling.relabel("two.csv").frames.query("person == 'P1'")["target"].iloc[-25] == expected
 
 
+def test_a_look_between_two_partners_goes_to_the_one_who_faces_them():
+    for p2_deg, p3_deg, expected in ((-35, 10, "P2"), (35, -52, "P3")):
+        looks = {"P1": 55, "P2": p2_deg, "P3": p3_deg}
+        pd.concat(person(name, [("", x_deg, -2)], SEATS[name]) for name, x_deg in looks.items()).to_csv(
+            "three.csv", index=False
+        )
+        assert gazeling.relabel("three.csv").frames.query("person == 'P1'")["target"].iloc[25] == expected
+
+
+def test_looks_that_all_read_high_are_at_the_partner_and_low_ones_are_not():
+    for y_deg, expected in ((22, "P3"), (-26, "away")):
+        pd.concat(person(name, [("", 50, y_deg)] * 10, SEATS[name]) for name in ("P1", "P3")).to_csv(
+            "two.csv", index=False
+        )
+        assert set(gazeling.relabel("two.csv").frames.query("person == 'P1'")["target"]) == {expected}
+
+
 def test_coded_intervals_overrule_and_name_targets():
     Path("coded.csv").write_text("person,start_s,end_s,target\nP1,4.2,5.2,the screen\np3,2.2,3.2,p2\n")
     assert "the screen is at x +" in run("relabel talk.csv --out new.eaf --calibrate coded.csv")
