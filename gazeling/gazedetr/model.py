@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from gazeling.gazedetr.design import HEATMAP_PX, Design
 from gazeling.gazedetr.layers import Encoder, GazeLayer, HeadLayer, perceptron, sines
-from gazeling.gazedetr.proposals import Cells, Proposals
+from gazeling.gazedetr.proposals import Cells, Proposals, Starts
 
 IMAGENET_MEAN, IMAGENET_SD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 STEM = ("conv1", "bn1", "relu", "maxpool")
@@ -46,7 +46,7 @@ class GazeDetr(nn.Module):
         )
         self.head_class, self.head_box = nn.Linear(width, 1), perceptron(width, 4)
         if design.proposals:
-            self.proposals = Proposals(design)
+            self.proposals = Proposals(design, channels)
         else:
             self.head_queries = nn.Embedding(design.queries, width)
         if design.scene_encoder:
@@ -100,7 +100,8 @@ class GazeDetr(nn.Module):
 
         starts = cells = None
         if self.design.proposals:
-            queries, starts, cells = self.proposals(encoded, middles, cell, rows)
+            starts, cells = self.proposals(features, encoded, middles, cell, rows)
+            queries = starts.queries
         else:
             queries = self.head_queries.weight.expand(len(pictures), -1, -1)
         gaze_queries = queries
@@ -112,15 +113,18 @@ class GazeDetr(nn.Module):
         for head_layer, gaze_layer in zip(self.head_layers, self.gaze_layers, strict=True):
             head = head_layer(head, queries, encoded, places, real)
             gaze = gaze_layer(gaze, gaze_queries, memory, places, real)
+            if starts:
+                # At a high rate, attention soon drowns the query, and all heads then look the same way.
+                gaze = gaze + starts.looks
             if self.training or head_layer is self.head_layers[-1]:
                 outputs.append(self._outputs(self.head_norm(head), self.gaze_norm(gaze), starts))
         return outputs, cells
 
-    def _outputs(self, head: Tensor, gaze: Tensor, starts: Tensor | None) -> Outputs:
+    def _outputs(self, head: Tensor, gaze: Tensor, starts: Starts | None) -> Outputs:
         # In full precision, since bf16 has too few digits for a position.
         with torch.autocast(head.device.type, enabled=False):
             head, gaze = head.float(), gaze.float()
-            origins = head.new_zeros(4) if starts is None else starts.logit()
+            origins = head.new_zeros(4) if starts is None else starts.boxes.logit()
             heatmaps = self.heatmap(gaze).sigmoid() if self.design.heatmap else None
             if self.design.point or heatmaps is None:
                 points = (origins[..., :2] + self.point(gaze)).sigmoid()

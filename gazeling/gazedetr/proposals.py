@@ -20,8 +20,16 @@ class Cells(NamedTuple):
     middles: Tensor
 
 
+class Starts(NamedTuple):
+    """Shapes are (batch, queries, ...)."""
+
+    queries: Tensor
+    boxes: Tensor
+    looks: Tensor  # the backbone's features at each head, and its place
+
+
 class Proposals(nn.Module):
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, channels: int) -> None:
         super().__init__()
         self._count, self._width = design.queries, design.width
         self.propose = perceptron(design.width, 5, layers=2)
@@ -29,11 +37,14 @@ class Proposals(nn.Module):
             nn.Linear(design.width, design.width),
             perceptron(design.width, design.width, 2),
         )
+        self.look = nn.Sequential(
+            nn.Linear(channels + design.width, design.width), nn.LayerNorm(design.width)
+        )
 
     def forward(
-        self, encoded: Tensor, middles: Tensor, cell: Tensor, rows: int
-    ) -> tuple[Tensor, Tensor, Cells]:
-        """The queries, their boxes, and every cell's. `cell` is its size, in fractions of each picture."""
+        self, features: Tensor, encoded: Tensor, middles: Tensor, cell: Tensor, rows: int
+    ) -> tuple[Starts, Cells]:
+        """`cell` is the size of one, in fractions of each picture."""
         odds, offsets, log_sizes = self.propose(encoded).float().split([1, 2, 2], dim=-1)
         sizes = USUAL_HEAD_CELLS * cell * log_sizes.clamp(-4, 4).exp()
         boxes = torch.cat([middles + offsets * cell, sizes], dim=-1)
@@ -42,5 +53,7 @@ class Proposals(nn.Module):
         ranks = (grid - 100 * (grid < functional.max_pool2d(grid, 3, 1, 1))).flatten(1)
         best = ranks.topk(min(self._count, ranks.shape[1])).indices[..., None]
         chosen = boxes.detach().take_along_dim(best, 1).clamp(1e-3, 1 - 1e-3)
-        queries = self.from_cell(encoded.take_along_dim(best, 1)) + self.from_box(sines(chosen, self._width))
-        return queries, chosen, Cells(odds[..., 0], boxes, middles)
+        places = sines(chosen, self._width)
+        queries = self.from_cell(encoded.take_along_dim(best, 1)) + self.from_box(places)
+        looks = self.look(torch.cat([features.take_along_dim(best, 1), places], dim=-1))
+        return Starts(queries, chosen, looks), Cells(odds[..., 0], boxes, middles)
