@@ -10,10 +10,10 @@ from gazeling.labels.points import POINT_COLUMNS
 from gazeling.people.source import ConversationSource
 from gazeling.source import described
 
+CUDA_FRAMES = 48  # so that many samples go through together. On the processor that only takes memory
+
 
 class GazeDetrSource(ConversationSource):
-    frames_at_once = 48  # so that several samples go through the network together
-
     def __init__(
         self,
         people: int | None,
@@ -24,6 +24,8 @@ class GazeDetrSource(ConversationSource):
     ) -> None:
         self._predictor, self._samples_per_s = Predictor(model, device), samples_per_s
         super().__init__(people, None, landmarks)
+        if self._predictor.device.type == "cuda":
+            self.frames_at_once = CUDA_FRAMES
         self.descriptions |= described(gaze=self._predictor, eyes=self._gaze)
 
     def _tracker(self) -> Advance:

@@ -26,7 +26,9 @@ class Colouring:
         """Blue, green and red."""
         width, height = self._stored_px
         rows = decoded.height if decoded.interlaced_frame else height
-        picture: Picture = self._reformatter.reformat(decoded, width, rows, "bgr24", threads=1).to_ndarray()
+        picture: Picture = self._reformatter.reformat(
+            decoded, width, rows, "bgr24", interpolation="AREA", threads=1
+        ).to_ndarray()
         if decoded.interlaced_frame:  # one field, since the two are different moments
             picture = cv2.resize(picture[::2], (width, height))
         if np.allclose(self._turn, np.eye(2, 3), atol=1e-3):

@@ -82,7 +82,7 @@ class Bundle:
         if any(old != new for old, new in self._names.items()):
             people = [person.renamed(self._names) for person in people]
         eaf, tiers = self._eaf, all_tiers(people)
-        if self.destination.into:
+        if self.destination.into and any(name.startswith("gaze@") for name in eaf.named("TIER", "TIER_ID")):
             tiers += across_cameras(self.destination.into, self.video, tiers, self._origin_ms)
         if taken := [tier.name for tier in tiers if not can_add(eaf, tier.name, tier.vocabulary)]:
             raise self._taken(taken[0])

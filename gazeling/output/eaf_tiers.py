@@ -19,7 +19,7 @@ Slot = tuple[int, Element, str]  # a time, the annotation that needs it, and at 
 
 def whole_ms(time_s: float) -> int:
     """Rounded up: ELAN's players round down to a frame, so any earlier time shows the frame before."""
-    return max(math.ceil(round(time_s * 1000, 4)), 0)
+    return max(math.ceil(round(float(time_s) * 1000, 4)), 0)
 
 
 def annotations_ms(tier: Tier, origin_ms: int) -> list[tuple[int, int, str]]:
