@@ -12,6 +12,7 @@ from videos import write_video
 
 import gazeling
 from gazeling.faces.detect import Detector
+from gazeling.people import identity
 
 CLOTHES = {"orange": None, "blue": (30, 60, 190), "green": (30, 150, 60)}
 
@@ -130,3 +131,15 @@ def test_names_last_while_two_people_pass_each_other(tmp_path):
         {"P1": "left", "P2": "right"},
         {"P1": "right", "P2": "left"},
     ]
+
+
+def test_of_two_seen_together_the_likelier_is_the_one_who_is_known(monkeypatch):
+    monkeypatch.setattr(identity, "unlikeness", lambda looks, others: np.abs(others - looks))
+
+    def piece(first, last, shot, looks):
+        frames = np.arange(first, last)
+        return identity.Piece(None, frames, np.full((len(frames), 4), 50.0), frames / 25, shot, looks)
+
+    her, him, her_earlier = piece(60, 200, 1, 0), piece(0, 60, 0, 1.2), piece(25, 60, 0, 0.3)
+    found = identity.identities([him, her_earlier, her], 200)
+    assert [one.pieces for one in found] == [[her, her_earlier], [him]]

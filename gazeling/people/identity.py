@@ -19,6 +19,7 @@ SAME_VIEW_ALLOWANCE = 0.2  # in another shot, which may be from the same camera
 FASTEST_SPANS_PER_S = 12
 MOST_FRAMES_TOGETHER = 3  # two tracks on one face, before one of them gave way
 MOST_EXAMPLES = 24
+RIVAL_SHARE, RIVAL_MARGIN = 0.2, 0.4 * SAME_LOOKS  # of a piece's frames; and how much likelier
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +86,19 @@ def _allowance(pieces: tuple[Piece, Piece]) -> float:
 def identities(pieces: Sequence[Piece], frames: int) -> list[Identity]:
     """The longest pieces found the people, since they show best what each looks like."""
     found: list[Identity] = []
-    for piece in sorted(pieces, key=lambda piece: -len(piece.frames)):
-        if not join(piece, found, SAME_LOOKS):
+    pieces = sorted(pieces, key=lambda piece: -len(piece.frames))
+    firsts, lasts = np.reshape([piece.frames[[0, -1]] for piece in pieces], (-1, 2)).T
+    for number, piece in enumerate(pieces):
+        shared = np.minimum(lasts, lasts[number]) - np.maximum(firsts, firsts[number])
+        beside = np.flatnonzero(shared > max(RIVAL_SHARE * len(piece.frames), MOST_FRAMES_TOGETHER))
+        rivals = [pieces[other] for other in beside if other > number]
+        # Of two who are seen together, only the likelier can be a known person, though it is seen less.
+        free = [
+            one
+            for one in found
+            if not any(one.doubt(rival) < one.doubt(piece) - RIVAL_MARGIN for rival in rivals)
+        ]
+        if not join(piece, free, SAME_LOOKS):
             found.append(Identity(np.zeros(frames, bool)))
             found[-1].add(piece)
     return found
