@@ -27,7 +27,7 @@ def copies(folder: Path, videos: list[Path], count: int) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("vlogs", nargs="+", type=Path, help="the first seconds of each are used, in turn")
-    parser.add_argument("--mediapipe-python", type=Path, required=True, help="has mediapipe==0.10.21 and av")
+    parser.add_argument("--mediapipe-python", type=Path, required=True, help="has mediapipe==0.10.21, av<19")
     parser.add_argument("--seconds", type=float, default=5)
     parser.add_argument("--skip-large", action="store_true")
     args = parser.parse_args()

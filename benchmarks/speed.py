@@ -27,7 +27,7 @@ def run(command: list[object]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", nargs="+", type=Path)
-    parser.add_argument("--mediapipe-python", type=Path, required=True, help="has mediapipe==0.10.21 and av")
+    parser.add_argument("--mediapipe-python", type=Path, required=True, help="has mediapipe==0.10.21, av<19")
     parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     print("| Video | Decoding | MediaPipe | Command | Python | MediaPipe ÷ command |")
