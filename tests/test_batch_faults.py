@@ -1,5 +1,6 @@
 """Whatever happens to a run, the next one ends with the results of an undisturbed one."""
 
+import logging
 import os
 import random
 import resource
@@ -174,4 +175,27 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path):
         workers[0].kill()
         assert finished() < VIDEOS
         assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert contents("out") == contents("undisturbed")
+
+
+def test_a_result_that_is_lost_with_its_worker_is_made_again_quietly(monkeypatch):
+    from distributed import Client, LocalCluster
+
+    gather, killed, said = Client._gather_remote, [], []
+
+    async def kill_first(client, *arguments):
+        if not killed:
+            holders = await client.scheduler.who_has(keys=list(client._gather_keys))
+            killed.extend((await client._run(os.getpid, workers=next(iter(holders.values())))).values())
+            os.kill(killed[0], signal.SIGKILL)
+        return await gather(client, *arguments)
+
+    monkeypatch.setattr(Client, "_gather_remote", kill_first)
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "callHandlers", said.append)
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        done = gazeling.batch("videos", "out", scheduler=cluster.scheduler_address)
+    assert killed
+    assert (done.failures, [record.getMessage() for record in said]) == ({}, [])
     assert contents("out") == contents("undisturbed")

@@ -1,5 +1,6 @@
 """Hands tasks to this machine's cores or to a Dask cluster. Both run `Workers.run` in their threads."""
 
+import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
@@ -70,6 +71,7 @@ def cluster_pool(address: str, stall_s: float) -> Iterator[Submit]:
     need_extra("cluster", "a scheduler", "distributed")
     from distributed import Client
 
+    logging.getLogger("distributed.client").addFilter(_concerns_user)
     try:
         client = Client(address, timeout=CONNECTING_S, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -77,3 +79,8 @@ def cluster_pool(address: str, stall_s: float) -> Iterator[Submit]:
     with client:
         executor = client.get_executor(pure=False)
         yield lambda task, _: executor.submit(run_on_cluster, task, stall_s)
+
+
+def _concerns_user(record: logging.LogRecord) -> bool:
+    """Not so a result that was lost with its worker: Dask does that video again."""
+    return not record.getMessage().startswith("Couldn't gather")
